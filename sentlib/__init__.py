@@ -1,0 +1,1 @@
+"""Five sentiment-classification papers, re-run on real reviews."""

@@ -1,0 +1,1 @@
+"""Read corpora of reviews."""

@@ -1,0 +1,48 @@
+"""Choose the layers and the precision that suit the device at hand."""
+
+from contextlib import suppress
+
+import keras
+
+
+def gpu() -> str | None:
+    """The name of the GPU that Keras's backend would use."""
+    if keras.backend.backend() == "tensorflow":
+        import tensorflow as tf
+
+        found = [
+            tf.config.experimental.get_device_details(d).get("device_name", "GPU")
+            for d in tf.config.list_physical_devices("GPU")
+        ]
+    elif keras.backend.backend() == "jax":
+        import jax
+
+        found = [device.device_kind for device in jax.devices() if device.platform == "gpu"]
+    else:
+        import torch
+
+        found = [torch.cuda.get_device_name()] if torch.cuda.is_available() else []
+    return next(iter(found), None)
+
+
+def start(layers: str, seed: int) -> dict[str, str]:
+    """Reset Keras for a new model, and say what will run. ``layers`` is ``fast`` or ``stock``."""
+    backend, device = keras.backend.backend(), gpu()
+    if backend == "tensorflow":
+        import tensorflow as tf
+
+        # Sums depend on how they are shared among threads. The setting is fixed once TensorFlow has started.
+        with suppress(RuntimeError):
+            tf.config.threading.set_intra_op_parallelism_threads(1)
+            tf.config.threading.set_inter_op_parallelism_threads(1)
+    keras.backend.clear_session(free_memory=False)
+    precision = "mixed_float16" if device and layers == "fast" else "float32"
+    keras.config.set_dtype_policy(precision)
+    keras.utils.set_random_seed(seed)
+    kernels = layers == "fast" and backend == "tensorflow" and not device
+    return {
+        "backend": backend,
+        "device": device or "CPU",
+        "precision": precision,
+        "layers": "kernels" if kernels else "stock",
+    }

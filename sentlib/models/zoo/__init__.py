@@ -1,0 +1,1 @@
+"""One short module for each paper's architectures, and one for the classical models."""

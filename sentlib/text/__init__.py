@@ -1,0 +1,1 @@
+"""Turn reviews into words, and words into numbers."""

@@ -1,0 +1,1 @@
+"""Word vectors: read from files, fetched by name, or trained here."""
