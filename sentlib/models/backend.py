@@ -1,6 +1,7 @@
 """Choose the layers and the precision that suit the device at hand."""
 
 from contextlib import suppress
+from typing import Any
 
 import keras
 
@@ -46,3 +47,12 @@ def start(layers: str, seed: int) -> dict[str, str]:
         "precision": precision,
         "layers": "kernels" if kernels else "stock",
     }
+
+
+def adam(learning_rate: float, kernels: bool) -> Any:
+    """Adam with Keras's defaults, in its one-pass form beside the CPU kernels."""
+    if kernels:
+        from sentlib.models.kernels.adam import FusedAdam
+
+        return FusedAdam(learning_rate)
+    return keras.optimizers.Adam(learning_rate)

@@ -26,18 +26,26 @@ def token_input() -> Any:
     return keras.Input((None,), dtype="int32")
 
 
-def probabilities(task: Task) -> Any:
+def probabilities(task: Task, regularizer: Any = None) -> Any:
     """An output layer: one sigmoid for two classes, or else a softmax."""
     units, activation = (1, "sigmoid") if task.classes == 2 else (task.classes, "softmax")
-    return keras.layers.Dense(units, activation, dtype="float32")
+    return keras.layers.Dense(units, activation, kernel_regularizer=regularizer, dtype="float32")
+
+
+def join(parts: list[Any]) -> Any:
+    """Set vectors, or sequences of one length, side by side."""
+    if not isinstance(parts[0], dict):
+        return ops.concatenate(parts, axis=-1)
+    return {"values": join([part["values"] for part in parts]), "keep": parts[0]["keep"]}
 
 
 def masked(values: Any, keep: Any, fill: float = 0.0) -> Any:
     """Overwrite the padded steps."""
-    return ops.where(keep[..., None], values, ops.cast(fill, values.dtype))
+    return ops.where(ops.expand_dims(keep, -1), values, ops.cast(fill, values.dtype))
 
 
 def _global_max(values: Any, keep: Any) -> Any:
+    """Each channel's maximum over the real steps."""
     return masked(ops.max(masked(values, keep, _LOWEST), axis=1), keep[:, 0])
 
 
@@ -50,20 +58,28 @@ class Words(keras.layers.Layer):
 
     def __init__(self, task: Task, trainable: bool = False, dense: bool = False) -> None:
         super().__init__(trainable=trainable)
-        self.distinct = task.fast and not dense
+        self.distinct, self.masks = task.fast and not dense, task.mask
         self.stock = keras.layers.Embedding(
             *task.embedding.shape, "zeros", trainable=trainable, weights=[task.embedding]
         )
+        self.rows = "rows" if trainable else "frozen_rows"
         self.built = True
 
+    def compute_output_spec(self, tokens: Any) -> Sequence:
+        sequence = _output_spec(self, self.stock.output_dim, True)
+        if self.distinct:
+            rows = keras.KerasTensor(sequence.pop("values").shape[1:])
+            sequence |= {self.rows: rows, "index": keras.KerasTensor((None, None), "int32")}
+        return dict(sequence)
+
     def call(self, tokens: Any) -> Sequence:
-        keep = ops.not_equal(tokens, 0)
+        keep = ops.greater_equal(tokens, int(self.masks))
         if self.distinct:
             from sentlib.models.kernels import bridge
 
             words, index = bridge.distinct(tokens)
             rows = ops.take(self.stock.embeddings, words, axis=0)
-            return {"rows" if self.trainable else "frozen_rows": rows, "index": index, "keep": keep}
+            return {self.rows: rows, "index": index, "keep": keep}
         values = self.stock(tokens)
         return {"values": masked(values, keep) if self.trainable else values, "keep": keep}
 

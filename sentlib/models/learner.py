@@ -66,20 +66,21 @@ class Learner:
     def __init__(self, model: Any) -> None:
         self.model = self.trained = model
 
-    def compile(self, classes: int, learning_rate: float) -> None:
-        """Attach Adam and the loss."""
+    def compile(self, classes: int, optimizer: Any) -> None:
+        """Attach the optimizer and the loss."""
         outputs = self.model.output_shape[-1]
         if outputs != classes and (outputs, classes) != (1, 2):
             raise InputError(f"The model has {outputs} outputs, but the corpus has {classes} classes.")
         self.confusion = Confusion(classes)
         loss = "binary_crossentropy" if outputs == 1 else "sparse_categorical_crossentropy"
-        self._attach(learning_rate, loss=loss, metrics=[self.confusion])
+        self.attach(optimizer, loss=loss, metrics=[self.confusion])
 
-    def _attach(self, learning_rate: float, **objective: Any) -> None:
+    def attach(self, optimizer: Any, **objective: Any) -> None:
+        """Compile ``trained``, the model whose loss is minimized."""
         jit = keras.backend.backend() == "jax"
-        self.trained.compile(keras.optimizers.Adam(learning_rate), jit_compile=jit, **objective)
+        self.trained.compile(optimizer, jit_compile=jit, **objective)
         self.trained.optimizer.build(self.trained.trainable_variables)
-        self._train = compiled(self.trained, "train")
+        self.step = compiled(self.trained, "train")
 
     def set_learning_rate(self, rate: float) -> None:
         """Change Adam's step size."""
@@ -90,7 +91,7 @@ class Learner:
         """Take one step for each batch. Return the mean loss, penalties included, and the confusion counts."""
         loss, counts = 0.0, np.zeros(self.confusion.counts.shape)
         for x, y in batches:
-            loss += float(self._train(x, y)) * len(y)
+            loss += float(self.step(x, y)) * len(y)
             counts += self.confusion.counts.numpy()
         return loss / counts.sum(), counts.astype(int)
 
@@ -108,10 +109,14 @@ class Learner:
 
     def ignores_padding(self) -> bool:
         """Whether the model takes any length, and reads its tokens through the masked ``Words`` layer."""
-        return self.model.input_shape[1] is None and any(isinstance(layer, Words) for layer in self.model.layers)
+        masks = any(isinstance(layer, Words) and layer.masks for layer in self.model.layers)
+        return masks and self.model.input_shape[1] is None
 
-    def extras(self, examples: NDArray[Any], test: NDArray[Any]) -> dict[str, NDArray[Any]]:
-        """Arrays that a chapter draws, given the spec's encoded examples and the test reviews."""
+    def extras(self, examples: NDArray[Any], test: NDArray[Any], apply: Callable[..., Any]) -> dict[str, NDArray[Any]]:
+        """Arrays that a chapter draws, from the epoch that validation chose.
+
+        ``examples`` and ``test`` are encoded texts, and ``apply(function, x)`` works through ``x`` in batches.
+        """
         return {}
 
     def penalty(self) -> float:

@@ -35,6 +35,8 @@ class Task:
         One row for each token number. Row 0 is padding and row 1 the unknown word; both are zero.
     fast
         Whether the layers in :mod:`sentlib.models.layers` may use their CPU kernels.
+    mask
+        Whether those layers skip padding.
     """
 
     classes: int
@@ -42,6 +44,7 @@ class Task:
     width: int
     embedding: NDArray[np.float32]
     fast: bool = False
+    mask: bool = True
 
 
 class Model(Frozen):

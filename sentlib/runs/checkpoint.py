@@ -16,17 +16,18 @@ from sentlib.runs.record import Cost, Epoch
 class Checkpoint:
     """``arrays`` holds the learner's state, the best weights so far and the scores kept so far.
 
-    ``setup`` names the backend and device. Progress that was made under another is not resumed.
+    ``setup`` is the record's environment. Progress that was made in another is not resumed, unless only the commit
+    differs, and then the earlier commits are listed too.
     """
 
     path: Path
-    setup: dict[str, str]
+    setup: dict[str, Any]
     epochs: list[Epoch] = field(default_factory=list)
     cost: Cost = field(default_factory=Cost)
     arrays: dict[str, NDArray[Any]] = field(default_factory=dict)
 
     @classmethod
-    def open(cls, name: str, setup: dict[str, str]) -> Self:
+    def open(cls, name: str, setup: dict[str, Any]) -> Self:
         """Resume, or start afresh."""
         fresh = cls(_path(name), setup)
         if not fresh.path.exists():
@@ -34,8 +35,10 @@ class Checkpoint:
         with np.load(fresh.path) as file:
             arrays = dict(file)
         saved = json.loads(arrays.pop("progress").item())
-        if saved["setup"] != setup:
+        commits = {*saved["setup"].pop("earlier_commits", ()), saved["setup"].pop("commit")} - {setup["commit"], None}
+        if saved["setup"] | {"commit": setup["commit"]} != setup:
             return fresh
+        setup = setup | ({"earlier_commits": sorted(commits)} if commits else {})
         return cls(fresh.path, setup, [Epoch(**epoch) for epoch in saved["epochs"]], Cost(**saved["cost"]), arrays)
 
     def save(self) -> None:

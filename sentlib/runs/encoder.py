@@ -53,7 +53,7 @@ class Encoder:
     def task(self, classes: int, fast: bool = False) -> Task:
         """What the model's builder needs to know."""
         width = self.scaler.n_features_in_ if self.scaler else self.spec.text.max_tokens if self.spec.text else 0
-        return Task(classes, self.spec.seed, width, self.embedding, fast)
+        return Task(classes, self.spec.seed, width, self.embedding, fast, self.spec.training.mask)
 
     def _encode(self, texts: Sequence[str] | pd.Series, tokens: Tokens | None) -> NDArray[Any]:
         if tokens is None or self.spec.text is None:

@@ -42,7 +42,6 @@ def execute(spec: Spec, name: str | None = None) -> Record:
         else:
             facts, arrays = _fit_estimator(encoder, x, y, parts)
     facts["cost"].peak_megabytes = max(memory)
-    facts["environment"] = facts["environment"] | machine.environment(facts["environment"].get("backend", ""))
     split = {"classes": np.array(classes)}
     for part, rows in (("test", parts.test), ("validation", parts.validation)):
         split |= {f"{part}_rows": rows.astype(np.int32), f"{part}_labels": y[rows].astype(np.int16)}
@@ -80,5 +79,6 @@ def _fit_estimator(
         "scores": "probability" if probabilities else "decision",
         "picks": {"last": 1, "validation": 1, "test": 1},
         "cost": cost,
-        "environment": {"implementation": type(final).__module__.partition(".")[0], "device": "CPU"},
+        "environment": {"implementation": type(final).__module__.partition(".")[0], "device": "CPU"}
+        | machine.environment(),
     }, arrays

@@ -40,7 +40,7 @@ class Network:
         setup = backend.start(training.layers, spec.seed)
         built = spec.model.build(encoder.task(classes, fast=setup["layers"] == "kernels"))
         learner = built if isinstance(built, Learner) else Learner(built)
-        learner.compile(classes, training.learning_rate)
+        learner.compile(classes, backend.adam(training.learning_rate, setup["layers"] == "kernels"))
         # A user's model may not mask, and then only fixed padding keeps a prediction independent of its batch.
         by_length = training.batching == "length" and spec.model.reads == "tokens" and learner.ignores_padding()
         setup["batching"] = "length" if by_length else "fixed"
@@ -64,7 +64,10 @@ def train(
     """Train, resuming from the checkpoint ``name``. Return the record's facts and arrays."""
     spec, training = encoder.spec, encoder.spec.training
     network = Network.build(encoder, int(y.max()) + 1)
-    learner, progress = network.learner, Checkpoint.open(name, network.setup)
+    learner, progress = (
+        network.learner,
+        Checkpoint.open(name, network.setup | machine.environment(network.setup["backend"])),
+    )
     epochs, cost = progress.epochs, progress.cost
     if epochs:
         progress.restore("state", learner.state)
@@ -92,11 +95,12 @@ def train(
         wall = time.perf_counter()
         progress.arrays[f"test_{len(epochs)}"] = quantize(network.predict(x[parts.test]))
         cost.predict_seconds = time.perf_counter() - wall
-    arrays = {f"extra_{name}": array for name, array in learner.extras(encoder(spec.examples), x[parts.test]).items()}
     if picks.get("validation", len(epochs)) != len(epochs):
         progress.restore("best", learner.weights)
         if not training.track_test:
             progress.arrays[f"test_{picks['validation']}"] = quantize(network.predict(x[parts.test]))
+    extras = learner.extras(encoder(spec.examples), x[parts.test], network.batcher.apply)
+    arrays = {f"extra_{name}": array for name, array in extras.items()}
     with files.whole(files.cache_folder("weights") / f"{name}.npz") as scratch, scratch.open("wb") as file:
         np.savez(file, *(variable.numpy() for variable in learner.weights))
     kept = {f"{part}_{epoch}" for part in ("test", "validation") for epoch in picks.values()}
@@ -104,7 +108,7 @@ def train(
     cost.core_seconds += time.process_time() - core
     cost.predict_megabytes = max(memory)
     cost.parameters = sum(int(np.prod(variable.shape)) for variable in learner.model.trainable_weights)
-    return {"epochs": epochs, "picks": picks, "cost": cost, "environment": network.setup}, arrays
+    return {"epochs": epochs, "picks": picks, "cost": cost, "environment": progress.setup}, arrays
 
 
 def choose(epochs: list[Epoch]) -> dict[Pick, int]:

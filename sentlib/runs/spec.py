@@ -22,6 +22,8 @@ class Training(Frozen):
         ``stock`` is always Keras's own layers in float32.
     batching
         ``length`` batches reviews of like length. ``fixed`` pads every review to the most tokens.
+    mask
+        With ``False``, padding is fixed and the model reads it as words whose vectors are zero.
     track_test
         Score the test part after every epoch, to replay a paper that chose its epoch there.
     stop_after
@@ -35,6 +37,7 @@ class Training(Frozen):
     learning_rate: PositiveFloat = 0.001
     layers: Literal["fast", "stock"] = "fast"
     batching: Literal["length", "fixed"] = "length"
+    mask: bool = True
     track_test: bool = False
     stop_after: PositiveInt | None = None
     cut_after: PositiveInt | None = None

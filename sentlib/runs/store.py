@@ -4,6 +4,7 @@ import hashlib
 import json
 import zipfile
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -30,8 +31,8 @@ class Store:
     def __contains__(self, key: str) -> bool:
         return self.path(key).exists()
 
-    def __iter__(self) -> Any:
-        return (self.load(path.stem) for path in sorted(self.folder.glob("runs/*.npz")))
+    def __iter__(self) -> Iterator[str]:
+        return iter(sorted(path.stem for path in self.folder.glob("runs/*.npz")))
 
     def save(self, record: Record) -> None:
         """Write the split first, so that no record is ever without it."""

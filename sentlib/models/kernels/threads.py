@@ -1,0 +1,18 @@
+"""Share a layer's independent parts among threads. The parts are fixed, so results do not depend on the count."""
+
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import Any
+
+
+@cache
+def _pool() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(2)
+
+
+def side_by_side(function: Callable[[Any], Any], parts: Iterable[Any]) -> list[Any]:
+    """Map over the parts, on two threads if the scheduler has given this worker a spare core."""
+    spare = int(os.environ.get("SENTLIB_THREADS", "1")) > 1
+    return list(_pool().map(function, parts) if spare else map(function, parts))

@@ -1,0 +1,118 @@
+"""The fast layers against Keras's own."""
+
+import keras
+import numpy as np
+import pytest
+import tensorflow as tf
+
+from sentlib.models import layers
+from sentlib.models.model import Task
+
+LENGTHS = [7, 0, 1, 12, 2, 12, 5]
+
+
+def batch(lengths, words=30):
+    rng = np.random.default_rng(1)
+    tokens = rng.integers(1, words, (len(lengths), max(lengths) + 2)).astype("int32")
+    return tokens * (np.arange(tokens.shape[1]) < np.array(lengths)[:, None])
+
+
+def task(fast):
+    embedding = np.random.default_rng(0).normal(size=(30, 6)).astype("float32")
+    embedding[0] = 0
+    return Task(classes=2, seed=0, width=20, embedding=embedding, fast=fast)
+
+
+def pair(stack, trainable):
+    """The same stack on each path, with the same weights. Biases are made non-zero so that they are tested."""
+    models = []
+    for fast in (False, True):
+        x = tokens = layers.token_input()
+        for layer in [layers.Words(task(fast), trainable), *stack(task(fast))]:
+            x = layer(x)
+        models.append(keras.Model(tokens, x["values"] if isinstance(x, dict) else x))
+    rng = np.random.default_rng(2)
+    for weight in models[0].trainable_weights:
+        if weight.name != "embeddings":
+            weight.assign(rng.normal(0, 0.3, weight.shape))
+    models[1].set_weights(models[0].get_weights())
+    return models
+
+
+def assert_same(models, tokens):
+    found = []
+    for model in models:
+        with tf.GradientTape() as tape:
+            out = model(tokens, training=True)
+            loss = tf.reduce_sum(out * np.random.default_rng(3).normal(size=out.shape).astype("float32"))
+        gradients = tape.gradient(loss, model.trainable_weights)
+        found.append([out.numpy(), *(tf.convert_to_tensor(gradient).numpy() for gradient in gradients)])
+    for stock, fast in zip(*found, strict=True):
+        assert np.abs(stock).max() > 1e-3
+        np.testing.assert_allclose(fast, stock, atol=2e-5 * max(1, np.abs(stock).max()))
+    np.testing.assert_allclose(models[1](tokens), found[0][0], atol=2e-5)
+
+
+@pytest.mark.parametrize("output", ["sequence", "max", "last"])
+@pytest.mark.parametrize(("two_way", "trainable"), [(False, False), (True, True)])
+@pytest.mark.parametrize("cell", ["GRU", "LSTM", "SimpleRNN"])
+def test_recurrent_outputs_and_gradients_match_keras(cell, two_way, trainable, output):
+    assert_same(pair(lambda t: [layers.Recurrent(t, cell, 11, two_way, output)], trainable), batch(LENGTHS))
+
+
+@pytest.mark.parametrize(
+    ("width", "pool", "trainable"), [(1, 1, True), (2, 2, True), (3, 3, False), (4, "max", True), (5, "max", False)]
+)
+def test_convolution_outputs_and_gradients_match_keras(width, pool, trainable):
+    assert_same(pair(lambda t: [layers.Convolution(t, 9, width, "tanh", pool)], trainable), batch(LENGTHS))
+
+
+def stacked(t):
+    return [
+        layers.Convolution(t, 5, 2, "tanh", pool=2),
+        layers.Recurrent(t, "GRU", 4, two_way=True),
+        layers.Recurrent(t, "LSTM", 3, two_way=True),
+        layers.Convolution(t, 6, 3, "relu", pool="max"),
+    ]
+
+
+def test_stacked_layers_match_keras():
+    assert_same(pair(stacked, True), batch(LENGTHS))
+
+
+@pytest.mark.parametrize("cell", ["GRU", "LSTM", "SimpleRNN"])
+def test_a_very_long_review_matches_keras(cell):
+    models = pair(lambda t: [layers.Recurrent(t, cell, 3, True, "last")], True)
+    tokens = batch([2500, 1])
+
+    def measure(model):
+        with tf.GradientTape() as tape:
+            out = model(tokens, training=True)
+        return [out, *map(tf.convert_to_tensor, tape.gradient(out, model.trainable_weights))]
+
+    for stock, fast in zip(tf.function(measure, autograph=False)(models[0]), measure(models[1]), strict=True):
+        np.testing.assert_allclose(fast, stock, atol=5e-5)
+
+
+def test_a_prediction_does_not_depend_on_its_batch():
+    tokens = batch(LENGTHS)
+    for model in pair(stacked, True):
+        alone = [model(row[None, : max(length, 1)])[0] for row, length in zip(tokens, LENGTHS, strict=True)]
+        np.testing.assert_allclose(model(tokens), alone, atol=1e-5)
+
+
+def test_two_threads_give_the_same_bits(monkeypatch):
+    model, found = pair(stacked, True)[1], []
+    for threads in ("1", "2"):
+        monkeypatch.setenv("SENTLIB_THREADS", threads)
+        with tf.GradientTape() as tape:
+            out = model(batch(LENGTHS), training=True)
+        found.append([tf.convert_to_tensor(g).numpy().tobytes() for g in tape.gradient(out, model.trainable_weights)])
+    assert found[0] == found[1]
+
+
+def test_tanh_is_accurate():
+    from sentlib.models.kernels.cells import tanh
+
+    x = np.linspace(-12, 12, 4001, dtype="float32")
+    np.testing.assert_allclose([tanh(value) for value in x], np.tanh(x.astype(float)), atol=5e-7)
