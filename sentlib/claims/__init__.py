@@ -1,0 +1,1 @@
+"""Claims, and the fixed rules that give each a verdict."""
