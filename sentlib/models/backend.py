@@ -29,6 +29,7 @@ def gpu() -> str | None:
 def start(layers: str, seed: int) -> dict[str, str]:
     """Reset Keras for a new model, and say what will run. ``layers`` is ``fast`` or ``stock``."""
     backend, device = keras.backend.backend(), gpu()
+    kernels = layers == "fast" and backend == "tensorflow" and not device
     if backend == "tensorflow":
         import tensorflow as tf
 
@@ -36,11 +37,12 @@ def start(layers: str, seed: int) -> dict[str, str]:
         with suppress(RuntimeError):
             tf.config.threading.set_intra_op_parallelism_threads(1)
             tf.config.threading.set_inter_op_parallelism_threads(1)
+        # Around the kernels there is too little graph to repay the seconds that optimizing it takes.
+        tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": kernels})
     keras.backend.clear_session(free_memory=False)
     precision = "mixed_float16" if device and layers == "fast" else "float32"
     keras.config.set_dtype_policy(precision)
     keras.utils.set_random_seed(seed)
-    kernels = layers == "fast" and backend == "tensorflow" and not device
     return {
         "backend": backend,
         "device": device or "CPU",

@@ -58,7 +58,7 @@ class Model(Frozen):
     reads: Reads
     revision: int = 0
     source: str | None = None
-    settings: dict[str, JsonValue] = {}
+    settings: dict[str, JsonValue] = Field({})
     pickled: bytes | None = Field(None, exclude=True, repr=False)
 
     @property

@@ -41,6 +41,8 @@ class Encoder:
         if spec.model.reads == "means":
             from sklearn.preprocessing import MinMaxScaler
 
+            if spec.features:
+                x = np.hstack([x, inputs.feature_table(spec.corpus, spec.features)])
             encoder.scaler = MinMaxScaler().fit(x[parts.train])
             x = encoder.scaler.transform(x)
         return encoder, x
@@ -48,6 +50,8 @@ class Encoder:
     def __call__(self, texts: Sequence[str]) -> NDArray[Any]:
         """Encode raw texts."""
         x = self._encode(texts, RECIPES[self.spec.text.recipe](texts) if self.spec.text else None)
+        if self.spec.features and len(x):
+            x = np.hstack([x, self.spec.features.of(texts)])
         return self.scaler.transform(x) if self.scaler and len(x) else x
 
     def task(self, classes: int, fast: bool = False) -> Task:
@@ -56,7 +60,7 @@ class Encoder:
         return Task(classes, self.spec.seed, width, self.embedding, fast, self.spec.training.mask)
 
     def _encode(self, texts: Sequence[str] | pd.Series, tokens: Tokens | None) -> NDArray[Any]:
-        if tokens is None or self.spec.text is None:
+        if tokens is None or self.spec.text is None or not len(texts):
             return np.array(texts, dtype=object)
         if self.spec.model.reads == "text":
             return np.array([" ".join(words) for words in tokens.lists()], dtype=object)
@@ -66,12 +70,8 @@ class Encoder:
 
     def _means(self, tokens: Tokens) -> NDArray[np.float32]:
         """The mean over the words that have a vector, or zeros where none has."""
-        from scipy.sparse import csr_array
-
         vectors = self.embedding[pd.Index(self.vocabulary).get_indexer(tokens.words) + FIRST_WORD]
-        counts = csr_array(
-            (np.ones(len(tokens.ids), np.float32), tokens.ids, tokens.starts), (len(tokens), len(vectors))
-        )
+        counts = tokens.matrix()
         known = counts @ vectors.any(axis=1).astype(np.float32)
         means: NDArray[np.float32] = (counts @ vectors) / np.maximum(known, 1)[:, None]
         return means

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from sentlib.models.zoo.surveys import Surveyed
 from sentlib.runs import inputs, machine, networks
 from sentlib.runs.encoder import Encoder
 from sentlib.runs.record import Cost, Facts, Record, quantize
@@ -17,6 +18,8 @@ from sentlib.runs.splits import Parts
 def prepare(spec: Spec) -> None:
     """Fill the cache with the inputs that this run shares with others."""
     test = spec.split.divide(spec.corpus.reviews()).test
+    if spec.features:
+        inputs.feature_table(spec.corpus, spec.features)
     if spec.text:
         inputs.tokens(spec.corpus, spec.text)
         for source in spec.vectors:
@@ -35,12 +38,15 @@ def execute(spec: Spec, name: str | None = None) -> Record:
         reviews = spec.corpus.reviews()
         parts = spec.split.divide(reviews)
         classes, y = labelled(reviews)
-        encoder, x = Encoder.fit(spec, reviews.text, parts)
-        del reviews
-        if spec.model.kind == "network":
-            facts, arrays = networks.train(encoder, x, y, parts, name or spec.key)
+        if spec.model.kind == "survey":
+            facts, arrays = _survey(spec, reviews, y)
         else:
-            facts, arrays = _fit_estimator(encoder, x, y, parts)
+            encoder, x = Encoder.fit(spec, reviews.text, parts)
+            del reviews
+            if spec.model.kind == "network":
+                facts, arrays = networks.train(encoder, x, y, parts, name or spec.key)
+            else:
+                facts, arrays = _fit_estimator(encoder, x, y, parts)
     facts["cost"].peak_megabytes = max(memory)
     split = {"classes": np.array(classes)}
     for part, rows in (("test", parts.test), ("validation", parts.validation)):
@@ -49,6 +55,15 @@ def execute(spec: Spec, name: str | None = None) -> Record:
     return Record(
         Facts(key=spec.key, spec=spec, settings=settings, train_size=len(parts.train), **facts), arrays, split
     )
+
+
+def _survey(spec: Spec, reviews: pd.DataFrame, y: NDArray[Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    core = time.process_time()
+    tokens = inputs.tokens(spec.corpus, spec.text) if spec.text else None
+    features = inputs.feature_table(spec.corpus, spec.features) if spec.features else None
+    found = spec.model.build(Surveyed(reviews, y, tokens, features)) | {"labels": y.astype(np.int16)}
+    facts = {"cost": Cost(core_seconds=time.process_time() - core), "environment": machine.environment()}
+    return facts, {f"extra_{name}": np.asarray(array) for name, array in found.items()}
 
 
 def estimate(estimator: Any, x: NDArray[Any]) -> tuple[NDArray[Any], bool]:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from sentlib import files
 from sentlib.corpora.corpus import Corpus
 from sentlib.errors import InputError
+from sentlib.features.choice import NAMES, Features
 from sentlib.runs.splits import Rows
 from sentlib.text.recipes import RECIPES, Text
 from sentlib.text.tokens import Tokens
@@ -51,6 +52,16 @@ def word_vectors(corpus: Corpus, text: Text, source: Pretrained | Word2Vec, test
     name = digest(corpus.key, text.recipe, text.revision, source.key, held_out)
     matrix: NDArray[np.float32] = np.load(files.cached("vectors", f"{name}.npy", write), mmap_mode="r")
     return matrix
+
+
+def feature_table(corpus: Corpus, features: Features) -> pd.DataFrame:
+    """The chosen features of the corpus's labelled reviews."""
+
+    def write(path: Path) -> None:
+        features.of(corpus.reviews().text).to_parquet(path)
+
+    name = digest(corpus.key, features.but(columns=NAMES).key)
+    return pd.read_parquet(files.cached("features", f"{name}.parquet", write), columns=list(features.columns))
 
 
 def depends_on_split(source: Pretrained | Word2Vec) -> bool:

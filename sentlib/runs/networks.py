@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -101,7 +102,7 @@ def train(
             progress.arrays[f"test_{picks['validation']}"] = quantize(network.predict(x[parts.test]))
     extras = learner.extras(encoder(spec.examples), x[parts.test], network.batcher.apply)
     arrays = {f"extra_{name}": array for name, array in extras.items()}
-    with files.whole(files.cache_folder("weights") / f"{name}.npz") as scratch, scratch.open("wb") as file:
+    with files.whole(weights_path(name)) as scratch, scratch.open("wb") as file:
         np.savez(file, *(variable.numpy() for variable in learner.weights))
     kept = {f"{part}_{epoch}" for part in ("test", "validation") for epoch in picks.values()}
     arrays |= {name: progress.arrays[name] for name in sorted(kept & progress.arrays.keys())}
@@ -111,13 +112,18 @@ def train(
     return {"epochs": epochs, "picks": picks, "cost": cost, "environment": progress.setup}, arrays
 
 
+def weights_path(name: str) -> Path:
+    """Where a run leaves the weights of the epoch that validation chose."""
+    return files.cache_folder("weights") / f"{name}.npz"
+
+
 def choose(epochs: list[Epoch]) -> dict[Pick, int]:
     """The epoch that each rule picks. Among equals, the first wins."""
     picks: dict[Pick, int] = {"last": len(epochs)}
     parts: Iterable[Pick] = ("validation", "test")
     for part in parts:
         if getattr(epochs[0], part):
-            picks[part] = 1 + int(np.argmax([getattr(epoch, part).accuracy for epoch in epochs]))
+            picks[part] = 1 + int(np.argmax([epoch.value(part, "accuracy") for epoch in epochs]))
     return picks
 
 
@@ -133,7 +139,7 @@ def learning_rate(epochs: list[Epoch], training: Training) -> float:
     rate, best, waited = training.learning_rate, np.inf, 0
     for epoch in epochs:
         if training.cut_after and epoch.validation:
-            loss = epoch.validation.loss + epoch.penalty
+            loss = epoch.value("validation", "loss")
             best, waited = (loss, 0) if loss < best - 1e-4 else (best, waited + 1)
             if waited >= training.cut_after:
                 rate, waited = rate / 10, 0

@@ -11,6 +11,7 @@ from scipy.special import softmax
 
 from sentlib.errors import InputError
 from sentlib.runs.spec import Spec
+from sentlib.stats import METRICS, confusion
 
 FORMAT = 1
 STEPS_PER_UNIT = 128
@@ -26,15 +27,9 @@ class Measure(BaseModel):
     @classmethod
     def of(cls, labels: NDArray[Any], probabilities: NDArray[Any]) -> "Measure":
         """Measure predicted probabilities. The loss is plain cross-entropy."""
-        counts = np.zeros((probabilities.shape[1],) * 2, dtype=int)
-        np.add.at(counts, (labels, probabilities.argmax(axis=1)), 1)
+        counts = confusion(labels, probabilities.argmax(axis=1), probabilities.shape[1])
         likelihood = probabilities[np.arange(len(labels)), labels].clip(1e-7)
         return cls(loss=-np.log(likelihood).mean(), confusion=counts.tolist())
-
-    @property
-    def accuracy(self) -> float:
-        """The share of reviews that were classified correctly."""
-        return float(np.trace(self.confusion) / np.sum(self.confusion))
 
 
 class Epoch(BaseModel):
@@ -45,6 +40,13 @@ class Epoch(BaseModel):
     test: Measure | None = None
     penalty: float
     learning_rate: float
+
+    def value(self, part: str, metric: str) -> float:
+        """A part's score in percent, or its loss with the penalty, as Keras reports it."""
+        measured: Measure = getattr(self, part)
+        if metric == "loss":
+            return measured.loss + (0 if part == "train" else self.penalty)
+        return 100 * float(METRICS[metric](np.array(measured.confusion)))
 
 
 class Cost(BaseModel):

@@ -43,7 +43,10 @@ def run(specs: Iterable[Spec], store: Store, workers: int | str | None = None, a
 
 def _input_key(spec: Spec) -> str:
     split = spec.split.key if any(map(inputs.depends_on_split, spec.vectors)) else None
-    return digest(spec.corpus.key, spec.text and spec.text.recipe, [source.key for source in spec.vectors], split)
+    features = spec.features and spec.features.key
+    return digest(
+        spec.corpus.key, spec.text and spec.text.recipe, features, [source.key for source in spec.vectors], split
+    )
 
 
 @dataclass

@@ -5,6 +5,7 @@ from typing import Any, Literal, Self
 from pydantic import NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
 from sentlib.corpora.corpus import Corpus
+from sentlib.features.choice import Features
 from sentlib.models.model import Model
 from sentlib.runs.splits import Split
 from sentlib.text.recipes import Text
@@ -52,6 +53,8 @@ class Spec(Frozen):
         With ``None``, an estimator reads raw text.
     vectors
         Several sets are joined side by side.
+    features
+        Columns to add to each review's mean vector.
     seed
         Changes initial weights and batch order, and never the split.
     validation_scores
@@ -66,6 +69,7 @@ class Spec(Frozen):
     corpus: Corpus
     text: Text | None = None
     vectors: tuple[Pretrained | Word2Vec, ...] = ()
+    features: Features | None = None
     split: Split = Split()
     training: Training = Training()
     seed: NonNegativeInt = 0
@@ -75,12 +79,14 @@ class Spec(Frozen):
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
-        if self.model.reads != "text" and self.model.kind != "survey" and not (self.text and self.vectors):
+        if self.model.reads != "text" and not (self.text and self.vectors):
             raise ValueError(f"{self.model.name} reads word vectors, so its spec needs text and vectors")
         if (
             self.training.stop_after or self.training.cut_after or self.validation_scores
         ) and not self.split.validation:
             raise ValueError("stop_after, cut_after and validation_scores need a split with validation rows")
+        if self.features and self.model.reads != "means" and self.model.kind != "survey":
+            raise ValueError(f"{self.model.name} does not read review vectors, so it cannot take features")
         return self
 
     def but(self, **changes: Any) -> Self:
@@ -98,4 +104,5 @@ class Spec(Frozen):
     def __str__(self) -> str:
         settings = ", ".join(f"{name}={value}" for name, value in self.model.settings.items())
         fold = f", fold {self.split.fold}" if self.split.kind in ("folds", "by_film") else ""
-        return f"{self.key} {self.model.name}({settings}), {self.training.layers} layers{fold}, seed {self.seed}"
+        layers = f", {self.training.layers} layers" if self.model.kind == "network" else ""
+        return f"{self.key} {self.model.name}({settings}){layers}{fold}, seed {self.seed}"

@@ -64,13 +64,15 @@ class Split(Frozen):
         if self.distinct:
             test = test[~reviews.text.iloc[test].isin(reviews.text.iloc[rest]).to_numpy()]
         train, validation = self._share(reviews, rest, self.validation) if self.validation else (rest, rest[:0])
-        rng = np.random.default_rng(self.seed)
         if self.train_size:
             if self.train_size > len(train):
                 raise InputError(f"train_size is {self.train_size:,}, but the split has {len(train):,} training rows.")
-            train = rng.permutation(train)[: self.train_size]
-        leaked = rng.permutation(test)[: round(self.overlap * len(test))]
-        return Parts(np.concatenate([train, leaked]), np.sort(validation), np.sort(test))
+            train = np.random.default_rng(self.seed).permutation(train)[: self.train_size]
+        return Parts(np.concatenate([train, self.leaked(test)]), np.sort(validation), np.sort(test))
+
+    def leaked(self, test: Rows) -> Rows:
+        """The test rows that ``overlap`` copies into training."""
+        return np.random.default_rng(self.seed).permutation(np.sort(test))[: round(self.overlap * len(test))]
 
     def _hold_out(self, reviews: pd.DataFrame) -> tuple[Rows, Rows]:
         from sklearn.model_selection import GroupKFold, KFold, StratifiedKFold

@@ -65,7 +65,7 @@ class Recipe:
             for char in map(chr, range(256))
         )
         validity, offsets, content = column.buffers()
-        mapped = pa.py_buffer(content.to_pybytes().translate(table))
+        mapped = pa.py_buffer((content or pa.py_buffer(b"")).to_pybytes().translate(table))
         return pa.Array.from_buffers(column.type, len(column), [validity, offsets, mapped], offset=column.offset)
 
 

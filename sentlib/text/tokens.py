@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -54,6 +54,12 @@ class Tokens:
         codes, distinct = pd.factorize(np.array(words, dtype=object))
         ids = codes.astype(np.int32)[self.ids]
         return type(self)(list(distinct), ids, self.starts).where(ids >= 0)
+
+    def matrix(self) -> Any:
+        """A sparse array of counts, reviews by words."""
+        from scipy.sparse import csr_array
+
+        return csr_array((np.ones(len(self.ids), np.float32), self.ids, self.starts), (len(self), len(self.words)))
 
     def counts(self, rows: NDArray[np.intp]) -> NDArray[np.intp]:
         """How often each word occurs in some reviews."""

@@ -1,0 +1,1 @@
+"""Execute notebooks, and assemble what they found into the book."""

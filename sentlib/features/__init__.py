@@ -1,0 +1,1 @@
+"""The eleven psychological, linguistic and readability features of a review."""

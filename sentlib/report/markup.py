@@ -1,0 +1,100 @@
+"""Escaped HTML for notebooks, and CSV files that are safe to open in a spreadsheet."""
+
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from markupsafe import Markup, escape
+
+from sentlib.stats import Estimate
+
+NOTHING = "–"
+
+
+def show(html: Markup) -> None:
+    """Display markup."""
+    from IPython.display import display
+
+    display({"text/html": str(html), "text/plain": html.striptags()[:300]}, raw=True)
+
+
+def say(*sentences: object) -> None:
+    """Show a paragraph."""
+    show(Markup("<p>{}</p>").format(" ".join(map(str, sentences))))
+
+
+def points(sentences: list[str]) -> None:
+    """Show a bulleted list."""
+    show(Markup("<ul>{}</ul>").format(Markup().join(Markup("<li>{}</li>").format(line) for line in sentences)))
+
+
+def notice(text: str) -> None:
+    """Show a paragraph that must not be missed."""
+    show(Markup('<p class="sl-notice"><strong>Note.</strong> {}</p>').format(text))
+
+
+def link(text: object, address: str) -> Markup:
+    """A link within the book."""
+    return Markup('<a href="{}">{}</a>').format(address, text)
+
+
+def lines(first: object, *smaller: object) -> Markup:
+    """A cell with further lines in small print."""
+    return Markup("<br>").join([escape(first), *(Markup("<small>{}</small>").format(line) for line in smaller if line)])
+
+
+def number(value: float, layout: str = ",.2f") -> str:
+    """A number with a true minus sign, or a dash if there is none.
+
+    >>> number(-0.5, "+.1f"), number(float("nan"))
+    ('−0.5', '–')
+    """
+    return format(value, layout).replace("-", "−") if np.isfinite(value) else NOTHING
+
+
+def cell(value: Any, layout: str = ",.2f") -> Markup:
+    """Format a value. An estimate's interval goes under it."""
+    if isinstance(value, Estimate):
+        interval = (
+            f"{number(value.low, layout)}\xa0to\xa0{number(value.high, layout)}" if np.isfinite(value.low) else ""
+        )
+        return lines(number(value.value, layout), interval)
+    if isinstance(value, Real):
+        return escape(number(float(value), ",.0f" if isinstance(value, Integral) else layout))
+    return escape(NOTHING if value is None or value is pd.NA else value)
+
+
+def table(rows: Any, caption: str, layout: str = ",.2f", folded: bool = False) -> None:
+    """Show a DataFrame, or a list of dictionaries. A ``folded`` table opens when its caption is clicked."""
+    frame = pd.DataFrame(rows, dtype=object)
+    if frame.empty:
+        return
+    head = Markup().join(Markup('<th scope="col">{}</th>').format(name) for name in frame)
+    body = Markup().join(
+        Markup("<tr>{}</tr>").format(
+            Markup().join(
+                Markup('<td data-column="{}"><div>{}</div></td>').format(name, cell(value, layout))
+                for name, value in row.items()
+            )
+        )
+        for _, row in frame.iterrows()
+    )
+    grid = Markup("<thead><tr>{}</tr></thead><tbody>{}</tbody>").format(head, body)
+    wrapper = '<div class="sl-table"><table><caption>{}</caption>{}</table></div>'
+    if folded:
+        wrapper = (
+            '<details class="sl-sources"><summary>{}</summary><div class="sl-table"><table>{}</table></div></details>'
+        )
+    show(Markup(wrapper).format(caption, grid))
+
+
+def write_csv(frame: pd.DataFrame, path: Path) -> None:
+    """Write a table. Text that a spreadsheet would take for a formula gets an apostrophe in front."""
+
+    def defuse(value: Any) -> Any:
+        risky = isinstance(value, str) and value.lstrip()[:1] in tuple("=+-@")
+        return f"'{value}" if risky and np.isnan(pd.to_numeric(value, errors="coerce")) else value
+
+    frame.map(defuse).to_csv(path, index=False, float_format="%.6g")

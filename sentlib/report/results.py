@@ -1,0 +1,115 @@
+"""The tables that every chapter has: verdicts, the paper's numbers beside ours, and where they came from."""
+
+import os
+from collections.abc import Collection, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from markupsafe import Markup
+
+from sentlib.report.markup import cell, lines, link, number, show, table
+from sentlib.runs.record import Facts
+from sentlib.stats import Estimate
+
+SCORECARD = [
+    *("paper", "claim", "kind", "reported", "ours", "low", "high", "runs", "verdict", "fidelity"),
+    *("unit", "source", "detail", "here", "deviations", "corpus"),
+]
+MARKS = {
+    "reproduced": "✓",
+    "exceeded": "↑",
+    "not reproduced": "✗",
+    "reversed": "⇄",
+    "no difference": "=",
+    "inconclusive": "?",
+    "not run": "○",
+    "not judged": "○",
+}
+HEADINGS = {"f1": "F1", "sd": "SD", "n": "Count", "t": "t", "p_value": "p", "std_error": "Standard error"}
+IN_BOOK = "SENTLIB_BOOK"
+
+
+def scorecard(claims: pd.DataFrame, caption: str = "", page: str = "", folded: bool = False) -> None:
+    """Show claims with their verdicts. With ``page``, each links to its evidence there."""
+    rows = []
+    for row in claims.itertuples():
+        layout = "+.2f" if row.kind == "comparison" else ".2f"
+        verdict = Markup('<span class="sl-verdict sl-{}">{}\xa0{}</span>').format(
+            row.verdict.replace(" ", "-"), MARKS[row.verdict], row.verdict
+        )
+        sample = "on a non-random 3% sample" if row.corpus.endswith("-sample") else ""
+        rows.append(
+            {
+                "Claim": lines(link(row.claim, page) if page else row.claim, f"{row.source}; {row.unit}"),
+                "Paper": number(row.reported, layout),
+                "Ours": cell(Estimate(row.ours, row.low, row.high), layout),
+                "Verdict": lines(verdict, row.here and f"On this corpus: {row.here}.", row.detail),
+                "Fidelity": lines(row.fidelity, sample, "" if page else row.deviations),
+            }
+        )
+    table(
+        rows,
+        caption or "The paper's claims, with our mean and its 95% interval. D1, D2 and so on are the deviations.",
+        folded=folded,
+    )
+
+
+def comparison(numbers: pd.DataFrame, caption: str, differences: bool = True) -> None:
+    """Show rows of ``comparison.csv`` as the paper lays them out. Fractions are shown in percent."""
+    rows = []
+    for name, cells in numbers.groupby("row", sort=False):
+        notes = [note for note in cells.note.unique() if note]
+        runs = f"{cells.runs.max()} run{'s' * int(cells.runs.max() > 1)}" if cells.runs.max() else ""
+        row = {"Row": lines(str(name).replace("_", " "), runs, *notes)}
+        for found in cells.itertuples():
+            heading = HEADINGS.get(found.metric) or found.metric.replace("_", " ").replace("f1", "F1")
+            row[heading if found.metric in HEADINGS else heading[0].upper() + heading[1:]] = _beside(found, differences)
+        rows.append(row)
+    key = (
+        " Ours is in bold, over its 95% interval and its difference from the paper."
+        if numbers.ours.notna().any()
+        else ""
+    )
+    table(rows, caption + key)
+
+
+def _beside(found: Any, differences: bool) -> Markup:
+    factor = 100 if found.unit == "fraction" else 1
+    reported, ours = float(found.reported) * factor, Estimate(found.ours, found.low, found.high).times(factor)
+    is_small = found.unit == "raw" and abs(reported) < 1
+    layout = ",.0f" if found.unit in ("count", "MB") and not np.isnan(ours.value) else ".3f" if is_small else ",.2f"
+    if found.metric == "p_value" or (is_small and 0 < abs(reported) < 0.01):
+        layout = ".1e"
+    printed = (
+        f"{reported:,.5g}"
+        if layout != ".1e" and abs(reported) < 1e4
+        else number(reported, ".1e" if layout == ".1e" else ",.0f")
+    )
+    paper = Markup("paper\xa0{}").format(printed.replace("-", "−"))
+    if np.isnan(ours.value):
+        return paper
+    shown = Markup("{}<br><strong>{}</strong>").format(paper, number(ours.value, layout))
+    interval = f"{number(ours.low, layout)}\xa0to\xa0{number(ours.high, layout)}" if np.isfinite(ours.low) else ""
+    gap = number(ours.value - reported, f"+{layout}") if differences and found.metric != "p_value" else ""
+    return lines(shown, interval, gap)
+
+
+def sources(records: Collection[Facts], deviations: Mapping[str, str]) -> None:
+    """Show, folded, the deviations that touch a result and the records behind it."""
+    if not records:
+        return
+    items = [Markup("<li><strong>{}.</strong> {}</li>").format(*item) for item in deviations.items()]
+    for facts in records:
+        name = str(facts.spec).removeprefix(facts.key).strip()
+        commit = facts.environment.get("commit")
+        where = f"commit {commit[:8]}{commit[40:]}" if commit else "an installed copy"
+        shown = link(name, f"../records/{facts.key}.json") if os.environ.get(IN_BOOK) else f"{name} ({facts.key})"
+        items.append(Markup("<li>{}, from {}</li>").format(shown, where))
+    summary = f"Deviations {', '.join(deviations)} apply. " if deviations else ""
+    summary += f"Specs and commits of the {len(records)} run{'s' * (len(records) > 1)}."
+    show(
+        Markup('<details class="sl-sources"><summary>{}</summary><ul>{}</ul></details>').format(
+            summary, Markup().join(items)
+        )
+    )

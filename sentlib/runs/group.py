@@ -1,0 +1,97 @@
+"""One configuration's runs, over seeds and folds, as a chapter reads them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sentlib.errors import InputError
+from sentlib.runs.record import Pick, Record
+from sentlib.runs.spec import Spec
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Row ids (ascending), labels, and scores of the shape (seeds, reviews, classes)."""
+
+    rows: NDArray[Any]
+    labels: NDArray[Any]
+    scores: NDArray[Any]
+
+    @property
+    def right(self) -> NDArray[np.bool_]:
+        """Which reviews each seed got right."""
+        return np.asarray(self.scores.argmax(axis=-1) == self.labels)
+
+    def on(self, rows: NDArray[Any]) -> Self:
+        """Only the reviews with these ids."""
+        keep = np.isin(self.rows, rows)
+        return type(self)(self.rows[keep], self.labels[keep], self.scores[:, keep])
+
+
+@dataclass(frozen=True)
+class Runs:
+    """``grid[seed][fold]`` is a spec, ``find`` gives a spec's record if any, and ``pick`` is the epoch rule."""
+
+    grid: list[list[Spec]]
+    find: Callable[[Spec], Record | None]
+    pick: Pick = "last"
+
+    @property
+    def spec(self) -> Spec:
+        """The first spec."""
+        return self.grid[0][0]
+
+    @property
+    def specs(self) -> list[Spec]:
+        """Every spec."""
+        return [spec for folds in self.grid for spec in folds]
+
+    @property
+    def by_seed(self) -> list[list[Record]]:
+        """The records of the seeds that have all their folds."""
+        found = [[record for spec in folds if (record := self.find(spec))] for folds in self.grid]
+        return [records for records in found if len(records) == len(self.grid[0])]
+
+    @property
+    def records(self) -> list[Record]:
+        """The same records in one list."""
+        return [record for folds in self.by_seed for record in folds]
+
+    def at(self, pick: Pick) -> Self:
+        """The same runs under another epoch rule: ``last``, or the best on ``validation`` or on ``test``."""
+        return replace(self, pick=pick)
+
+    def first(self, seeds: int) -> Self:
+        """The first few seeds."""
+        return replace(self, grid=self.grid[:seeds])
+
+    def fold(self, number: int) -> Self:
+        """One fold, counted from 0."""
+        return replace(self, grid=[[folds[number]] for folds in self.grid])
+
+    def outcome(self, part: str = "test") -> Outcome:
+        """The scores, with folds joined so that each review is predicted once."""
+        if not (seeds := self.by_seed):
+            raise InputError(f"The run {self.spec} has no record yet.")
+        rows = np.concatenate([record.rows(part) for record in seeds[0]])
+        labels = np.concatenate([record.labels(part) for record in seeds[0]])
+        scores = np.array([np.concatenate([record.scores(self.pick, part) for record in folds]) for folds in seeds])
+        order = np.argsort(rows)
+        return Outcome(rows[order], labels[order], scores[:, order])
+
+    def history(self, part: str, metric: str = "accuracy") -> NDArray[np.float64]:
+        """Records by epochs, for ``train``, ``validation`` or ``test``. A run that stopped early ends in NaN."""
+        values = [[epoch.value(part, metric) for epoch in record.facts.epochs] for record in self.records]
+        return np.array([row + [np.nan] * (max(map(len, values)) - len(row)) for row in values])
+
+    @property
+    def epochs(self) -> NDArray[np.intp]:
+        """The epoch that the rule picks in each record, counted from 1."""
+        return np.array([record.facts.picks[self.pick] for record in self.records])
+
+    def cost(self, name: str = "train_seconds") -> list[float]:
+        """A field of ``Cost`` for each seed, as the mean over its folds."""
+        return [float(np.mean([getattr(record.facts.cost, name) for record in folds])) for folds in self.by_seed]

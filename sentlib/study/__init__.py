@@ -1,0 +1,1 @@
+"""What a notebook works with: its parameters, its runs and claims, and the paper's numbers."""
