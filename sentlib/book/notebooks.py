@@ -78,7 +78,7 @@ def execute(
             settings = {"output_path": None, "progress_bar": False, "request_save_on_cell_execute": False} | options
             # A socket in a private folder, where a TCP port would be open to the machine's other users.
             private = {"transport": "ipc", "ip": f"{scratch}/kernel"} if os.name == "posix" else {}
-            settings["config"] = Config(KernelManager=private)
+            settings |= {"config": Config(KernelManager=private), "shutdown_kernel": "immediate"}
             done = papermill.execute_notebook(notebook, parameters=given, kernel_name="python3", **settings)
         except papermill.PapermillExecutionError as error:
             kind = InputError if error.ename in ("InputError", "DamagedRecordError") else RunError

@@ -58,9 +58,10 @@ def feature_table(corpus: Corpus, features: Features) -> pd.DataFrame:
     """The chosen features of the corpus's labelled reviews."""
 
     def write(path: Path) -> None:
-        features.of(corpus.reviews().text).to_parquet(path)
+        every.of(corpus.reviews().text).to_parquet(path)
 
-    name = digest(corpus.key, features.but(columns=NAMES).key)
+    every = features.but(columns=NAMES)
+    name = digest(corpus.key, every.key)
     return pd.read_parquet(files.cached("features", f"{name}.parquet", write), columns=list(features.columns))
 
 
