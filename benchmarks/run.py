@@ -1,4 +1,4 @@
-"""Time sentlib beside its peers on real reviews, and write results.csv.
+"""Time sentlib beside its peers on real reviews, and replace those workloads' rows in results.csv.
 
 Each contender runs in a process of its own, pinned to the same number of cores. Linux only.
 """
@@ -51,15 +51,17 @@ def main() -> None:
             job: BFLOAT16_PATIENCE * first[job[0], "PyTorch float32"].result() for job in jobs if job not in first
         }
         seconds = first | {job: threads.submit(measure, *job, limit) for job, limit in limits.items()}
+    rows = list(csv.reader(given.out.read_text().splitlines()))[1:] if given.out.exists() else []
+    rows = [row for row in rows if row[0] not in given.workloads]
+    for workload, name in (job for job in jobs if job[1] != "sentlib"):
+        ours, theirs = seconds[workload, "sentlib"].result(), seconds[workload, name].result()
+        if theirs == float("inf"):
+            name, theirs = f"{name} (stopped unfinished)", limits[workload, name]
+        rows.append([workload, f"{ours:.2f}", name, f"{theirs:.2f}"])
+        print(f"{workload:<18}{theirs / ours:>6.1f} times as fast as {name}")
+    rows.sort(key=lambda row: list(PEERS).index(row[0]))
     with given.out.open("w", newline="") as file:
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(["workload", "seconds", "peer", "peer_seconds"])
-        for workload, name in (job for job in jobs if job[1] != "sentlib"):
-            ours, theirs = seconds[workload, "sentlib"].result(), seconds[workload, name].result()
-            if theirs == float("inf"):
-                name, theirs = f"{name} (stopped unfinished)", limits[workload, name]
-            writer.writerow([workload, f"{ours:.2f}", name, f"{theirs:.2f}"])
-            print(f"{workload:<18}{theirs / ours:>6.1f} times as fast as {name}")
+        csv.writer(file, lineterminator="\n").writerows([["workload", "seconds", "peer", "peer_seconds"], *rows])
 
 
 if __name__ == "__main__":

@@ -82,6 +82,8 @@ class Learner:
         self.adam = torch.optim.Adam([p for p in self.model.parameters() if p.requires_grad], fused=True)
         self.precision = lambda: torch.autocast("cpu", torch.bfloat16, enabled=bfloat16)
         torch.set_flush_denormal(True)
+        # oneDNN has no bfloat16 LSTM on processors that lack the type.
+        torch.backends.mkldnn.enabled = not bfloat16 or torch.ops.mkldnn._is_mkldnn_bf16_supported()
 
     def train_epoch(self, batches: Iterable[Any], rng: np.random.Generator) -> None:
         batches, is_food = list(batches), isinstance(self.body, Food)

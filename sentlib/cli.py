@@ -95,7 +95,7 @@ def status(given: argparse.Namespace) -> int:
     planned = [
         chapter for _, chapter in notebooks.execute_all(paths, parameters | {"train": "never"}, plan=True) if chapter
     ]
-    workers, done, left = local_count(), set(), {}
+    workers, done, left = local_count(), set[str](), dict[str, float]()
 
     def line(name: str, done: int, seconds: dict[str, float]) -> None:
         minutes = round(sum(seconds.values()) / workers / 60)

@@ -33,7 +33,9 @@ def audit_paper(reported: pd.DataFrame) -> pd.DataFrame:
         rows[cell.table, cell.row][cell.metric] = Printed(cell.value, 100 if cell.unit == "percent" else 1)
     checks = (_confusion_matrices, _coefficients, _summaries, _cross_references)
     lines = [(*line[:3], line[3].consistent, line[3].detail) for check in checks for line in check(reported, rows)]
-    return pd.DataFrame([(reported.paper.iloc[0], *line) for line in lines], columns=COLUMNS)
+    return pd.DataFrame([(reported.paper.iloc[0], *line) for line in lines], columns=COLUMNS).astype(
+        {"consistent": bool}
+    )
 
 
 def _confusion_matrices(reported: pd.DataFrame, numbers: Mapping[tuple[str, str], Numbers]) -> Iterator[Line]:

@@ -33,11 +33,11 @@ class Corpus(Frozen):
     name: str
     fingerprint: str
     words: tuple[int, int] | None = None
-    path: Path | None = Field(None, exclude=True)
-    rows: int = Field(0, exclude=True)
-    classes: tuple[str, ...] = Field((), exclude=True)
-    has: tuple[str, ...] = Field((), exclude=True)
-    remark: str = Field("", exclude=True)
+    path: Path | None = Field(default=None, exclude=True)
+    rows: int = Field(default=0, exclude=True)
+    classes: tuple[str, ...] = Field(default=(), exclude=True)
+    has: tuple[str, ...] = Field(default=(), exclude=True)
+    remark: str = Field(default="", exclude=True)
 
     @classmethod
     def named(cls, name: str) -> Self:

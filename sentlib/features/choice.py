@@ -23,13 +23,13 @@ class Features(Frozen):
     revision: int
     cleaned: bool = False
     liwc: str | None = None
-    path: Path | None = Field(None, exclude=True)
+    path: Path | None = Field(default=None, exclude=True)
 
     @classmethod
     def all(cls, liwc: str | None = None) -> Self:
         """All eleven, from the open word lists, or from a LIWC ``.dic`` file or CSV output."""
         path = Path(liwc).expanduser().resolve() if liwc else None
-        return cls(columns=NAMES, revision=REVISION, liwc=path and files.file_fingerprint(path), path=path)
+        return cls(columns=NAMES, revision=REVISION, liwc=files.file_fingerprint(path) if path else None, path=path)
 
     @field_validator("columns")
     @classmethod

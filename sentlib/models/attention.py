@@ -7,7 +7,7 @@ import keras
 from keras import ops
 from numpy.typing import NDArray
 
-from sentlib.models.layers import Sequence, masked
+from sentlib.models.layers import Sequence, last_step, masked
 from sentlib.models.learner import Learner, compiled
 
 
@@ -32,10 +32,7 @@ class Attention(keras.layers.Layer):
         values, keep = sequence["values"], sequence["keep"]
         half, real = values.shape[-1] // 2, ops.cast(keep, values.dtype)
         # The forward direction ends at the last real step, and the backward one at the first.
-        last = real - ops.pad(real[:, 1:], [[0, 0], [0, 1]])
-        first = real - ops.pad(real[:, :-1], [[0, 0], [1, 0]])
-        ends = ops.matmul(ops.stack([last, first], axis=1), values)
-        final = ops.concatenate([ends[:, :1, :half], ends[:, 1:, half:]], axis=-1)
+        final = ops.concatenate([last_step(sequence)[:, None, :half], values[:, :1, half:]], axis=-1)
         scores = self.score(ops.tanh(self.key(values) + self.query(final)))
         weights = ops.softmax(masked(scores, keep, -1e4)[..., 0]) * real
         return ops.matmul(weights[:, None], values)[:, 0], weights

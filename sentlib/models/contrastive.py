@@ -11,7 +11,6 @@ from keras import ops
 from numpy.typing import NDArray
 
 from sentlib.errors import RunError
-from sentlib.models.layers import Sequence
 from sentlib.models.learner import Batch, Learner, compiled
 from sentlib.text.tokens import FIRST_WORD, UNKNOWN
 
@@ -30,14 +29,6 @@ def nt_xent(vectors: Any, groups: Any, temperature: float) -> Any:
     counts = ops.sum(partners, axis=1)
     losses = -ops.sum(log_odds * partners, axis=1) / ops.maximum(counts, 1.0)
     return ops.sum(losses) / ops.maximum(ops.sum(ops.minimum(counts, 1.0)), 1.0)
-
-
-class LastStep(keras.layers.Layer):
-    """A sequence's value at its last real step."""
-
-    def call(self, sequence: Sequence) -> Any:
-        real = ops.cast(sequence["keep"], sequence["values"].dtype)
-        return ops.matmul((real - ops.pad(real[:, 1:], [[0, 0], [0, 1]]))[:, None], sequence["values"])[:, 0]
 
 
 class Objective(keras.layers.Layer):

@@ -44,6 +44,13 @@ def masked(values: Any, keep: Any, fill: float = 0.0) -> Any:
     return ops.where(ops.expand_dims(keep, -1), values, ops.cast(fill, values.dtype))
 
 
+def last_step(sequence: Sequence) -> Any:
+    """A sequence's values at its last real step."""
+    real = ops.cast(sequence["keep"], sequence["values"].dtype)
+    is_last = real - ops.pad(real[:, 1:], [[0, 0], [0, 1]])
+    return ops.matmul(ops.expand_dims(is_last, 1), sequence["values"])[:, 0]
+
+
 def _global_max(values: Any, keep: Any) -> Any:
     """Each channel's maximum over the real steps."""
     return masked(ops.max(masked(values, keep, _LOWEST), axis=1), keep[:, 0])

@@ -46,7 +46,8 @@ def compiled(model: Any, method: str) -> Callable[..., Any]:
         model.reset_metrics()
         return model.train_step((x, y))["loss"]
 
-    function, traced = (train if method == "train" else lambda x: model(x, training=False)), []
+    function = train if method == "train" else lambda x: model(x, training=False)
+    traced: list[Any] = []
 
     def free(array: NDArray[Any]) -> Any:
         is_tokens = array.dtype == np.int32

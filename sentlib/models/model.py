@@ -58,8 +58,8 @@ class Model(Frozen):
     reads: Reads
     revision: int = 0
     source: str | None = None
-    settings: dict[str, JsonValue] = Field({})
-    pickled: bytes | None = Field(None, exclude=True, repr=False)
+    settings: dict[str, JsonValue] = Field(default={})
+    pickled: bytes | None = Field(default=None, exclude=True, repr=False)
 
     @property
     def architecture(self) -> "Architecture":

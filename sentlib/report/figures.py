@@ -24,9 +24,10 @@ def canvas(rows: int = 1, columns: int = 1, height: float = 3.2, **shared: Any) 
     """A figure and its axes, in the book's style."""
     import matplotlib
     from matplotlib.figure import Figure
+    from matplotlib.rcsetup import cycler
 
     style: Any = {
-        "axes.prop_cycle": matplotlib.rcsetup.cycler(color=COLOURS, marker=MARKERS),
+        "axes.prop_cycle": cycler(color=COLOURS, marker=MARKERS),
         **{"axes.spines.top": False, "axes.spines.right": False, "axes.titlesize": 10, "axes.axisbelow": True},
         **{"axes.grid": True, "grid.color": "#e8e8e8", "font.size": 9.5, "legend.frameon": False},
         **{"lines.markersize": 4, "text.parse_math": False},

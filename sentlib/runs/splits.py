@@ -43,14 +43,14 @@ class Split(Frozen):
 
     kind: Literal["random", "official", "folds", "by_film"] = "random"
     seed: NonNegativeInt = 42
-    test: float = Field(0.2, gt=0, lt=1)
-    validation: float = Field(0.2, ge=0, lt=1)
+    test: float = Field(default=0.2, gt=0, lt=1)
+    validation: float = Field(default=0.2, ge=0, lt=1)
     stratify: bool = False
-    folds: int = Field(5, ge=2)
+    folds: int = Field(default=5, ge=2)
     fold: NonNegativeInt = 0
     distinct: bool = False
     train_size: PositiveInt | None = None
-    overlap: float = Field(0.0, ge=0, le=1)
+    overlap: float = Field(default=0.0, ge=0, le=1)
 
     @model_validator(mode="after")
     def _fold_exists(self) -> Self:

@@ -68,7 +68,8 @@ def _is_text(line: bytes, size: int) -> bool:
 
 def _text(path: Path, lines: Any, size: int) -> tuple[list[str], Any]:
     """A word may hold spaces, as some in GloVe 840B do, which gensim's reader cannot take. So split from the right."""
-    words, blocks = [], [np.zeros((0, size), np.float32)]
+    words: list[str] = []
+    blocks = [np.zeros((0, size), np.float32)]
     while chunk := list(itertools.islice(lines, LINES_AT_ONCE)):
         numbers = []
         for line in filter(None, (line.rstrip().replace(b"\t", b" ") for line in chunk)):

@@ -29,7 +29,7 @@ class Pretrained(Frozen):
     name: str
     fingerprint: str
     reduce_to: PositiveInt | None = None
-    path: Path | None = Field(None, exclude=True)
+    path: Path | None = Field(default=None, exclude=True)
 
     @classmethod
     def named(cls, name: str, size: int | None = None) -> Self:

@@ -31,10 +31,10 @@ def run(
     side_by_side(lambda some: _forward(index[some], lengths[some], x, bias, window, out[some], winner[some]), reviews)
 
     def backward(dout: Any) -> list[Any]:
-        dout, dx = np.require(dout.reshape(winner.shape), requirements="CW"), np.zeros(x.shape, np.float32)
+        dout, dx = np.require(dout.reshape(winner.shape), requirements=["C", "W"]), np.zeros(x.shape, np.float32)
         dbias = _backward(index, lengths, window, winner, dout, dx)
-        dx = dx.reshape(len(table), -1)
-        products = [lambda: dx @ wide.T if table_gradient else ZERO, lambda: table.T @ dx]
+        flat = dx.reshape(len(table), -1)
+        products = [lambda: flat @ wide.T if table_gradient else ZERO, lambda: table.T @ flat]
         dtable, dwide = side_by_side(lambda product: product(), products)
         return [dtable, dwide.reshape(channels, width, filters).transpose(1, 0, 2), dbias]
 

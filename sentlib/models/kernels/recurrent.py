@@ -84,7 +84,7 @@ def run(
 
 def _own(array: Any) -> Any:
     """Numba compiles anew for each layout, and for read-only arrays."""
-    return np.require(array, requirements="CW")
+    return np.require(array, requirements=["C", "W"])
 
 
 def _column_sums(matrix: Any) -> Any:

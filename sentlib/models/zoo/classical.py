@@ -55,7 +55,7 @@ def bag_of_words(
 
     from sentlib.models.baselines import BayesWeights
 
-    grams = {"ngram_range": (1, longest), "min_df": 2, "token_pattern": r"[\w']+|[!?]", "dtype": "float32"}
+    grams = {"ngram_range": (1, longest), "min_df": 2, "token_pattern": r"[\w']+|[!?]"}
     linear = LinearSVC(C=c, random_state=task.seed) if kind.endswith("SVM") else LogisticRegression(C=c, max_iter=1000)
     if kind.startswith("NB"):
         weighted = make_pipeline(BayesWeights(), linear)

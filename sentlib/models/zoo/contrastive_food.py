@@ -39,7 +39,7 @@ def contrastive_food(
         x = drop(keras.ops.max(steps["values"], axis=1))
     elif encoder == "RNN":
         steps = layers.Recurrent(task, "SimpleRNN", units)(words)
-        x = drop(relu(contrastive.LastStep()(steps)))
+        x = drop(relu(keras.layers.Lambda(layers.last_step, (units,))(steps)))
     else:
         steps = layers.Recurrent(task, "LSTM", units)(words)
         x = keras.ops.max(drop(relu(steps["values"])), axis=1)

@@ -1,0 +1,150 @@
+"""From notebooks to a book in a browser, in a fresh copy of the study."""
+
+import functools
+import http.server
+import os
+import re
+import shutil
+import subprocess
+import sys
+import threading
+from pathlib import Path
+from urllib.parse import unquote, urldefrag, urlparse
+
+import pandas as pd
+import pytest
+from made_up import write_reviews
+
+from sentlib import layout
+
+PAPERS = {"gloword", "mbi_grumconv", "review_features", "bilstm_attention", "contrastive_food"}
+
+
+def call(folder, program, *arguments, status=0, **environment):
+    command = [Path(sys.executable).parent / program, *map(str, arguments)]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, env=os.environ | environment)
+    assert done.returncode == status, done.stdout[-2000:] + done.stderr[-4000:]
+    return done.stdout + done.stderr
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*.npz")}
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    layout.init(folder := tmp_path_factory.mktemp("study"))
+    return folder
+
+
+@pytest.fixture(scope="module")
+def html(study, tmp_path_factory):
+    """Every notebook trained under quick, and their book built where no Keras backend can be imported."""
+    committed = contents(study / "results")
+    call(study, "papermill", "notebooks/gloword.ipynb", "out.ipynb", "-p", "profile", "quick")
+    trained = contents(study / "local")
+    call(study, "sentlib", "run", "-p", "profile", "quick")
+    assert trained.items() <= contents(study / "local").items()
+    assert contents(study / "results") == committed
+    barrier = tmp_path_factory.mktemp("barrier")
+    for name in ("tensorflow", "keras"):
+        (barrier / f"{name}.py").write_text("raise SystemExit('the book imported a backend')")
+    assert "WARNING" not in call(study, "sentlib", "book", "-p", "profile", "quick", PYTHONPATH=str(barrier))
+    return study / "local" / "quick" / "_build" / "html"
+
+
+def test_every_reported_number_and_claim_is_accounted_for(html):
+    numbers, claims = pd.read_csv(html / "comparison.csv"), pd.read_csv(html / "scorecard.csv")
+    assert len(numbers) == 596
+    assert (numbers.ours.notna() | numbers.note.notna()).all()
+    assert "not yet run" not in set(numbers.note)
+    assert set(claims.paper) == PAPERS
+    assert set(claims.verdict) == {"not judged"}
+    assert claims.ours.notna().all()
+    league = pd.read_csv(html / "league.csv").set_index("model").accuracy
+    assert len(league) == 10
+    assert league["Commonest class"] == 50
+    assert league["NB-SVM"] > 80
+    assert claims.ours[0] > 58
+    assert not pd.read_csv(html / "audit.csv").consistent.all()
+
+
+def test_the_book_in_a_browser(html):
+    from playwright.sync_api import sync_playwright
+
+    chromium = shutil.which("chromium") or shutil.which("google-chrome")
+    if not chromium and not os.environ.get("CI"):
+        pytest.skip("Chromium is not installed")
+    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=html)
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server, sync_playwright() as playwright:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        home, problems = f"http://127.0.0.1:{server.server_port}/", []
+        page = playwright.chromium.launch(executable_path=chromium).new_page(viewport={"width": 390, "height": 800})
+        page.route(
+            lambda url: not url.startswith(home), lambda route: (problems.append(route.request.url), route.abort())
+        )
+        page.on("pageerror", lambda error: problems.append(str(error)))
+        page.on(
+            "console",
+            lambda message: (
+                message.type == "error" and "favicon" not in str(message.location) and problems.append(message.text)
+            ),
+        )
+        pages = [path for path in html.rglob("*.html") if "_static" not in path.parts]
+        assert len(pages) >= 18
+        for path in pages:
+            page.goto(home + path.relative_to(html).as_posix())
+            problems += page.evaluate(
+                "[...document.images].filter(i => !i.naturalWidth || !i.alt).map(i => i.src.slice(0, 80))"
+            )
+            assert page.evaluate("document.documentElement.scrollWidth") <= 390, path
+            cells = " ".join(page.locator(".sl-table").all_text_contents())
+            problems += re.findall(r"\bnan\b|\b[0-9a-f]{16}\b", cells)
+            for link in page.evaluate("[...new Set([...document.links].map(a => a.href))]"):
+                target, fragment = html / unquote(urlparse(link).path[1:]), unquote(urldefrag(link).fragment)
+                if link.startswith(home) and not (
+                    target.is_file() and (not fragment or f'id="{fragment}"' in target.read_text())
+                ):
+                    problems.append(f"{path.name} links to {link}")
+        page.goto(f"{home}search.html?q=attention")
+        page.wait_for_selector("#search-results a[href*='bilstm_attention']")
+        server.shutdown()
+    assert problems == []
+
+
+def test_a_sixth_paper_on_a_users_own_reviews(tmp_path):
+    layout.init(study := tmp_path / "study")
+    for path in (study / "notebooks").glob("*.ipynb"):
+        path.unlink()
+    toc = (study / "book" / "_toc.yml").read_text().replace("gloword", "my_paper")
+    (study / "book" / "_toc.yml").write_text(re.sub(r".*notebooks/(?!my_paper).*\n", "", toc))
+    notebook = Path(shutil.copy(study / "docs" / "my_paper.ipynb", study / "notebooks"))
+    shutil.copy(study / "docs" / "my_paper.csv", study / "notebooks" / "reported")
+    notebook.write_text(notebook.read_text().replace("The network beats naive Bayes", "=1+1 <script>alert(1)</script>"))
+    own = [
+        "-p",
+        "data",
+        write_reviews(tmp_path / "mine.csv", classes=("<script>", "=1+1", "fine")),
+        "-p",
+        "profile",
+        "quick",
+    ]
+    records = study / "local" / "mine-csv-quick" / "results" / "runs"
+
+    assert re.search(r"my_paper +0 +2 ", call(study, "sentlib", "status", *own))
+    call(study, "sentlib", "run", *own)
+    call(study, "sentlib", "book", *own)
+    built = study / "local" / "mine-csv-quick" / "_build" / "html"
+    claims = pd.read_csv(built / "scorecard.csv")
+    assert claims[["paper", "verdict"]].to_numpy().tolist() == [["my_paper", "not judged"]] * 2
+    assert claims.claim[1].startswith("'=1+1")
+    assert "&lt;script&gt;alert(1)" in (front := (built / "index.html").read_text())
+    assert "<script>alert(1)" not in front
+
+    assert len(list(records.iterdir())) == 2
+    notebook.write_text(notebook.read_text().replace("MultinomialNB())", "MultinomialNB(alpha=0.5))"))
+    call(study, "sentlib", "run", *own)
+    assert len(list(records.iterdir())) == 3
+
+    notebook.write_text(notebook.read_text().replace("study.show_verdicts()", "1 / 0"))
+    assert "ZeroDivisionError" in call(study, "sentlib", "book", *own, status=1)

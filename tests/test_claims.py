@@ -1,0 +1,121 @@
+import numpy as np
+import pytest
+
+from sentlib import InputError, gap, score
+from sentlib.claims import measures, verdicts
+from sentlib.claims.claims import Claims
+from sentlib.claims.deviations import Deviation, fidelity
+from sentlib.runs.group import Runs
+from sentlib.runs.record import Cost, Facts, Record, quantize
+from sentlib.stats import Estimate
+
+SIZE = 10_000
+
+
+@pytest.fixture
+def runs(spec):
+    """Made-up runs with given accuracies. ``None`` is a seed that has no record."""
+    made = []
+
+    def make(*accuracies, seconds=1.0, **changes):
+        made.append(None)
+        specs, records = [spec.but(seed=seed, dense=len(made), **changes) for seed in range(len(accuracies))], {}
+        for each, accuracy in zip(specs, accuracies, strict=True):
+            if accuracy is not None:
+                scores = np.eye(2)[(np.arange(SIZE) < accuracy * SIZE / 100).astype(int)]
+                cost = Cost(train_seconds=seconds * (1 + each.seed / 100))
+                facts = Facts(
+                    key=each.key, spec=each, settings={}, environment={}, train_size=1, picks={"last": 1}, cost=cost
+                )
+                split = {"test_rows": np.arange(SIZE), "test_labels": np.ones(SIZE, int)}
+                records[each.key] = Record(
+                    facts, {"test_1": quantize(scores), "extra_text": np.arange(SIZE + 100) % SIZE}, split
+                )
+        return Runs([[each] for each in specs], lambda each: records.get(each.key))
+
+    return make
+
+
+def verdicts_of(claims, **options):
+    return [finding.verdict for finding in claims.findings(**options)]
+
+
+def test_levels(runs):
+    claims, steady = Claims(), runs(89.9, 90, 90.1)
+    for reported in (89.2, 88.9, 91.1):
+        claims.level(f"reaches {reported}", steady, "Table 1", reported, SIZE)
+    claims.level("noisy", runs(88, 90, 92), "Table 1", 90, SIZE)
+    claims.level("two seeds", runs(90, 90, None), "Table 1", 90, SIZE)
+    claims.level("no seed", runs(None, None, None), "Table 1", 90, SIZE)
+    assert verdicts_of(claims) == ["reproduced", "exceeded", "not reproduced", "inconclusive", "not run", "not run"]
+    assert "reproduced, at 90.00 (" in str(claims.findings()[0])
+
+
+def test_a_verdict_on_fewer_seeds_than_planned_says_so(runs):
+    claims = Claims()
+    claims.level("reaches", runs(89.9, 90, 90.1, None, None), "Table 1", 90, SIZE)
+    assert "3 of 5 seeds so far" in claims.findings()[0].detail
+
+
+def test_comparisons(runs):
+    claims, low, high = Claims(), runs(89.95, 90, 90.05), runs(91.95, 92, 92.05)
+    claims.beats("as claimed", high, low, "Table 1")
+    claims.beats("the other way", low, high, "Table 1")
+    claims.beats("alike", runs(90, 90.02, 90.04), low, "Table 1")
+    claims.beats("noisy", runs(89, 90.5, 92), low, "Table 1")
+    assert verdicts_of(claims) == ["reproduced", "reversed", "no difference", "inconclusive"]
+    assert "Smallest detectable gap" in claims.findings()[3].detail
+    assert verdicts_of(claims, judged=False) == ["not judged"] * 4
+    assert [finding.here for finding in claims.findings(judged=False)][:2] == ["holds", "reversed"]
+
+
+def test_comparisons_that_are_not_run_stay_in_the_holm_family(runs):
+    claims, a, b = Claims(), runs(90.5, 90.8, 91.1), runs(89.7, 90, 90.3)
+    claims.beats("borderline", a, b, "Table 1")
+    assert 0.01 < gap(a, b).p < 0.05
+    assert verdicts_of(claims) == ["reproduced"]
+    for number in range(4):
+        claims.beats(f"waiting {number}", a, runs(None, None, None), "Table 1")
+    assert verdicts_of(claims) == ["inconclusive"] + ["not run"] * 4
+
+
+def test_costs_trends_and_statistics(runs):
+    claims, quick, slow = Claims(), runs(90, 90, 90), runs(90, 90, 90, seconds=2)
+    claims.faster("quick", quick, slow, "Table 1")
+    claims.faster("slow", slow, quick, "Table 1")
+    claims.faster("same", quick, runs(90, 90, 90), "Table 1")
+    claims.grows("rises", {size: runs(80 + size) for size in range(8)}, "Figure 1")
+    claims.statistic("most", quick, "Table 1", lambda _: [True, True, False])
+    claims.statistic("half", quick, "Table 1", lambda _: [True, False])
+    assert verdicts_of(claims) == [
+        "reproduced",
+        "reversed",
+        "inconclusive",
+        "reproduced",
+        "reproduced",
+        "not reproduced",
+    ]
+    assert verdicts.side(Estimate(0.5), 1, above=False) == "inconclusive"
+
+
+def test_a_comparison_never_mixes_layers(runs):
+    with pytest.raises(InputError, match="mixes layers or batching"):
+        Claims().beats("unfair", runs(90), runs(90, layers="stock"), "Table 1")
+
+
+def test_repeated_texts_are_priced(runs):
+    made = runs(90, 90, 90)
+    assert score(measures.unseen(made, made)).value == pytest.approx(100 * 8900 / 9900)
+    price = measures.worth_of_repeats(made, made)
+    assert 0 < price.low < 90 - 100 * 8900 / 9900 < price.high
+
+
+def test_fidelity_is_the_weakest_label():
+    def of(*kinds):
+        return fidelity(Deviation(kind, "", "", "", bool) for kind in kinds)
+
+    assert [of("guess", "departure"), of("stand-in"), of("stand-in", "guessed size")] == [
+        "as stated",
+        "stand-in",
+        "reconstruction",
+    ]
