@@ -30,7 +30,10 @@ sphinx:
     autodoc_typehints: none
     napoleon_use_ivar: true
     html_copy_source: false
+    html_context:
+      default_mode: auto
     html_theme_options:
+      navbar_persistent: []
       use_download_button: false
       use_fullscreen_button: false
       home_page_in_toc: true

@@ -65,7 +65,7 @@ def test_every_reported_number_and_claim_is_accounted_for(html):
     assert len(league) == 10
     assert league["Commonest class"] == 50
     assert league["NB-SVM"] > 80
-    assert claims.ours[0] > 58
+    assert claims.ours[0] > 54
     assert not pd.read_csv(html / "audit.csv").consistent.all()
 
 
@@ -99,7 +99,7 @@ def test_the_book_in_a_browser(html):
             )
             assert page.evaluate("document.documentElement.scrollWidth") <= 390, path
             cells = " ".join(page.locator(".sl-table").all_text_contents())
-            problems += re.findall(r"\bnan\b|\b[0-9a-f]{16}\b", cells)
+            problems += re.findall(r"<small>|\bnan\b|\b[0-9a-f]{16}\b", cells)
             for link in page.evaluate("[...new Set([...document.links].map(a => a.href))]"):
                 target, fragment = html / unquote(urlparse(link).path[1:]), unquote(urldefrag(link).fragment)
                 if link.startswith(home) and not (

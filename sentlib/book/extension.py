@@ -34,7 +34,15 @@ def setup(app: Any) -> dict[str, bool]:
     app.connect("builder-inited", lambda app: executed.update(_execute(Path(app.srcdir), Path(app.outdir))))
     app.connect("env-get-outdated", lambda *_: list(executed))
     app.connect("source-read", read)
+    app.connect("config-inited", _drop_thebe)
     return {"parallel_read_safe": True}
+
+
+def _drop_thebe(app: Any, _: Any) -> None:
+    """The book has no live code, and Jupyter Book would declare Thebe's script twice, which is an error in a browser."""
+    for listener in app.events.listeners["env-before-read-docs"][:]:
+        if listener.handler.__name__ == "init_thebe_core":
+            app.disconnect(listener.id)
 
 
 def _execute(book: Path, out: Path) -> dict[str, str]:

@@ -68,18 +68,16 @@ def cell(value: Any, layout: str = ",.2f") -> Markup:
 
 def table(rows: Any, caption: str, layout: str = ",.2f", folded: bool = False) -> None:
     """Show a DataFrame, or a list of dictionaries. A ``folded`` table opens when its caption is clicked."""
-    frame = pd.DataFrame(rows, dtype=object)
-    if frame.empty:
+    # A list stays a list, since pandas would turn markup into plain strings.
+    rows = rows if isinstance(rows, list) else pd.DataFrame(rows).to_dict("records")
+    if not rows:
         return
-    head = Markup().join(Markup('<th scope="col">{}</th>').format(name) for name in frame)
+    names = list(dict.fromkeys(name for row in rows for name in row))
+    head = Markup().join(Markup('<th scope="col">{}</th>').format(name) for name in names)
+    box = Markup('<td data-column="{}"><div>{}</div></td>')
     body = Markup().join(
-        Markup("<tr>{}</tr>").format(
-            Markup().join(
-                Markup('<td data-column="{}"><div>{}</div></td>').format(name, cell(value, layout))
-                for name, value in row.items()
-            )
-        )
-        for _, row in frame.iterrows()
+        Markup("<tr>{}</tr>").format(Markup().join(box.format(name, cell(row.get(name), layout)) for name in names))
+        for row in rows
     )
     grid = Markup("<thead><tr>{}</tr></thead><tbody>{}</tbody>").format(head, body)
     wrapper = '<div class="sl-table"><table><caption>{}</caption>{}</table></div>'

@@ -106,8 +106,8 @@ def sources(records: Collection[Facts], deviations: Mapping[str, str]) -> None:
         where = f"commit {commit[:8]}{commit[40:]}" if commit else "an installed copy"
         shown = link(name, f"../records/{facts.key}.json") if os.environ.get(IN_BOOK) else f"{name} ({facts.key})"
         items.append(Markup("<li>{}, from {}</li>").format(shown, where))
-    summary = f"Deviations {', '.join(deviations)} apply. " if deviations else ""
-    summary += f"Specs and commits of the {len(records)} run{'s' * (len(records) > 1)}."
+    summary = f"Deviations here: {', '.join(deviations)}. " if deviations else ""
+    summary += f"Specs and commits: {len(records)} run{'s' * (len(records) > 1)}."
     show(
         Markup('<details class="sl-sources"><summary>{}</summary><ul>{}</ul></details>').format(
             summary, Markup().join(items)

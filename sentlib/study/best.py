@@ -18,7 +18,7 @@ OFFICIAL = Split(kind="official", validation=0.1, distinct=True)
 
 
 def best_specs(setting: Setting, vector_folder: str | None = None) -> dict[str, Spec]:
-    """The specs by notebook name. Under ``quick`` the networks read 50 tokens, for two epochs."""
+    """The specs by notebook name. Under ``quick`` the networks read 32 tokens, for one epoch."""
     corpus = setting.corpus
     specs = {
         "gloword": Spec(
@@ -62,7 +62,9 @@ def best_specs(setting: Setting, vector_folder: str | None = None) -> dict[str, 
     }
     if setting.quick:
         specs |= {
-            name: spec.but(epochs=2, max_tokens=50) for name, spec in specs.items() if spec.model.kind == "network"
+            name: spec.but(epochs=1, max_tokens=32, batch_size=32)
+            for name, spec in specs.items()
+            if spec.model.kind == "network"
         }
     return specs
 

@@ -93,7 +93,7 @@ class Setting:
             raise InputError(f"vector_folder is {folder!r}, which holds none of {', '.join(names)}.")
         if self.parameters.profile == "published":
             return Pretrained.named(name, size)
-        return Word2Vec(size=size, skip_gram=False) if self.quick and isinstance(stand_in, Pretrained) else stand_in
+        return Word2Vec(size=size, window=2) if self.quick and isinstance(stand_in, Pretrained) else stand_in
 
     def adapt(self, spec: Spec) -> Spec:
         """Fit a spec to what its corpus offers, and shrink its self-trained vectors under ``quick``."""

@@ -144,7 +144,7 @@ class Study:
         done = sum(self.record(spec) is not None for spec in self.specs.values())
         just_now = "" if given.train == "never" else f" {trained} were trained just now."
         (report.say if done == len(self.specs) else report.notice)(
-            f"{done} of this chapter's {len(self.specs)} runs have a record.{just_now}"
+            f"Runs with a record in this chapter: {done} of {len(self.specs)}.{just_now}"
         )
 
     def record(self, spec: Spec) -> Record | None:

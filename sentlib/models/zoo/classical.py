@@ -40,11 +40,12 @@ def bag_of_words(
     task: Task,
     kind: Literal["logistic regression", "NB-SVM", "NB-logistic", "SVM", "naive Bayes"] = "logistic regression",
     longest: int = 2,
-    c: float = 1.0,
+    c: float | None = None,
 ) -> Any:
     """A linear model over the n-grams of up to ``longest`` words that occur in two training reviews or more.
 
-    The two ``NB`` models weigh an n-gram's presence by its naive Bayes ratio. The others read TF-IDF.
+    The two ``NB`` models weigh an n-gram's presence by its naive Bayes ratio. The others read TF-IDF. ``c`` is the
+    inverse penalty: 1, or 10 for logistic regression, which TF-IDF's small values would otherwise leave underfitted.
     """
     from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
     from sklearn.linear_model import LogisticRegression
@@ -56,6 +57,7 @@ def bag_of_words(
     from sentlib.models.baselines import BayesWeights
 
     grams = {"ngram_range": (1, longest), "min_df": 2, "token_pattern": r"[\w']+|[!?]"}
+    c = c or (10.0 if kind == "logistic regression" else 1.0)
     linear = LinearSVC(C=c, random_state=task.seed) if kind.endswith("SVM") else LogisticRegression(C=c, max_iter=1000)
     if kind.startswith("NB"):
         weighted = make_pipeline(BayesWeights(), linear)
