@@ -39,7 +39,7 @@ def setup(app: Any) -> dict[str, bool]:
 
 
 def _drop_thebe(app: Any, _: Any) -> None:
-    """The book has no live code, and Jupyter Book would declare Thebe's script twice, which is an error in a browser."""
+    """The book has no live code, and Jupyter Book would declare Thebe's script twice, which browsers refuse."""
     for listener in app.events.listeners["env-before-read-docs"][:]:
         if listener.handler.__name__ == "init_thebe_core":
             app.disconnect(listener.id)
