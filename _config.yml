@@ -30,6 +30,8 @@ sphinx:
     autodoc_typehints: none
     napoleon_use_ivar: true
     html_copy_source: false
+    html_use_index: false
+    html_domain_indices: false
     html_context:
       default_mode: auto
     html_theme_options:

@@ -75,6 +75,7 @@ def test_the_search_agrees_with_trying_every_matrix():
 
 def test_the_papers_findings_follow_from_their_numbers():
     checks = audit(ROOT)
+    assert checks.paper.nunique() == 5
     flagged = checks[~checks.consistent].set_index(["paper", "table", "row", "check"]).detail
     assert "precision 88.9 for 89.9" in flagged["gloword", "3", "GloWord_biGRU_64", "confusion matrix"]
     assert "0.00449" in flagged["review_features", "5", "PE", "p from t"]
@@ -120,3 +121,9 @@ def test_exit_status(text, options, status, message, tmp_path, capsys):
     (path := tmp_path / "table.csv").write_text(text)
     assert main(["audit", str(path), "--test-size", "10000", *options]) == status
     assert message in capsys.readouterr().err
+
+
+def test_a_lone_accuracy_must_be_a_whole_count():
+    reported = read_reported(ROOT, "mbi_grumconv")
+    assert audit_paper(reported).consistent.all()
+    assert not audit_paper(reported.assign(test_size="40")).consistent.any()

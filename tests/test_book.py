@@ -65,7 +65,7 @@ def test_every_reported_number_and_claim_is_accounted_for(html):
     assert len(league) == 10
     assert league["Commonest class"] == 50
     assert league["NB-SVM"] > 80
-    assert claims.ours[0] > 54
+    assert claims.ours[0] > 58
     assert not pd.read_csv(html / "audit.csv").consistent.all()
 
 
@@ -97,7 +97,7 @@ def test_the_book_in_a_browser(html):
             problems += page.evaluate(
                 "[...document.images].filter(i => !i.naturalWidth || !i.alt).map(i => i.src.slice(0, 80))"
             )
-            assert page.evaluate("document.documentElement.scrollWidth") <= 390, path
+            problems += [f"{path.name} is too wide"] * (page.evaluate("document.documentElement.scrollWidth") > 390)
             cells = " ".join(page.locator(".sl-table").all_text_contents())
             problems += re.findall(r"<small>|\bnan\b|\b[0-9a-f]{16}\b", cells)
             for link in page.evaluate("[...new Set([...document.links].map(a => a.href))]"):

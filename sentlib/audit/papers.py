@@ -1,6 +1,7 @@
 """Audit the files of reported numbers. A check applies wherever a row has the numbers that it needs."""
 
 import itertools
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
@@ -31,7 +32,7 @@ def audit_paper(reported: pd.DataFrame) -> pd.DataFrame:
     rows: dict[tuple[str, str], dict[str, Printed]] = defaultdict(dict)
     for cell in reported.itertuples():
         rows[cell.table, cell.row][cell.metric] = Printed(cell.value, 100 if cell.unit == "percent" else 1)
-    checks = (_confusion_matrices, _coefficients, _summaries, _cross_references)
+    checks = (_confusion_matrices, _whole_counts, _coefficients, _summaries, _cross_references)
     lines = [(*line[:3], line[3].consistent, line[3].detail) for check in checks for line in check(reported, rows)]
     return pd.DataFrame([(reported.paper.iloc[0], *line) for line in lines], columns=COLUMNS).astype(
         {"consistent": bool}
@@ -59,6 +60,17 @@ def _confusion_matrices(reported: pd.DataFrame, numbers: Mapping[tuple[str, str]
             )
             if counts:
                 yield "all", "rows on one test set", "class balance", Result(2 * fitted > len(shared), detail)
+
+
+def _whole_counts(reported: pd.DataFrame, numbers: Mapping[tuple[str, str], Numbers]) -> Iterator[Line]:
+    """An accuracy that stands alone must still be a whole number of reviews."""
+    for cell in reported[reported.metric.str.endswith("_accuracy") & (reported.test_size != "")].itertuples():
+        printed, size = numbers[cell.table, cell.row][cell.metric], int(cell.test_size)
+        right = min(size, math.ceil(printed.low * size - 1e-6))
+        detail = (
+            f"{cell.metric} is {printed.text}, and {right:,} right of {size:,} is {printed.scale * right / size:.5g}."
+        )
+        yield cell.table, cell.row, "whole count", Result(printed.meets(right / size, right / size), detail)
 
 
 def _coefficients(reported: pd.DataFrame, numbers: Mapping[tuple[str, str], Numbers]) -> Iterator[Line]:

@@ -66,11 +66,8 @@ def comparison(numbers: pd.DataFrame, caption: str, differences: bool = True) ->
             heading = HEADINGS.get(found.metric) or found.metric.replace("_", " ").replace("f1", "F1")
             row[heading if found.metric in HEADINGS else heading[0].upper() + heading[1:]] = _beside(found, differences)
         rows.append(row)
-    key = (
-        " Ours is in bold, over its 95% interval and its difference from the paper."
-        if numbers.ours.notna().any()
-        else ""
-    )
+    beside = " and its difference from the paper" if differences else ""
+    key = f" Ours is in bold, over its 95% interval{beside}." if numbers.ours.notna().any() else ""
     table(rows, caption + key)
 
 

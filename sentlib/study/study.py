@@ -141,6 +141,8 @@ class Study:
             from sentlib.runs.schedule import run
 
             trained = run(specs, self.store, given.workers, again=given.train == "all")
+        elif only:
+            return
         done = sum(self.record(spec) is not None for spec in self.specs.values())
         just_now = "" if given.train == "never" else f" {trained} were trained just now."
         (report.say if done == len(self.specs) else report.notice)(
