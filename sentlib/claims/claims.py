@@ -32,19 +32,19 @@ class Claim:
 
     @property
     def seeds(self) -> tuple[int, int]:
-        """Recorded and declared seeds, counted on the network that has the fewest."""
-        counts = [(len(runs.by_seed), len(runs.grid)) for runs in self.networks or self.runs]
+        """Recorded and declared seeds, counted on the runs that have the fewest."""
+        counts = [(len(runs.by_seed), len(runs.grid)) for runs in self.seeded or self.runs]
         return min(counts) if all(runs.by_seed for runs in self.runs) else (0, min(counts)[1])
 
     @property
-    def networks(self) -> list[Runs]:
-        """The runs that vary with the seed enough to need several."""
-        return [runs for runs in self.runs if runs.spec.model.kind == "network"]
+    def seeded(self) -> list[Runs]:
+        """The runs that need several seeds: Keras models, and any others that were declared with several."""
+        return [runs for runs in self.runs if runs.spec.model.kind == "network" or len(runs.grid) > 1]
 
     @property
     def ready(self) -> bool:
         """Whether there are enough records for a verdict."""
-        return self.seeds[0] >= (self.least_seeds if self.networks else 1)
+        return self.seeds[0] >= (self.least_seeds if self.seeded else 1)
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,8 @@ class Claims:
         self._claims: dict[str, Claim] = {}
 
     def _add(self, claim: Claim) -> Claim:
-        if len({(runs.spec.training.layers, runs.spec.training.batching) for runs in claim.networks}) > 1:
+        trainings = [runs.spec.training for runs in claim.runs if runs.spec.model.kind == "network"]
+        if len({(training.layers, training.batching) for training in trainings}) > 1:
             raise InputError(f"The claim “{claim.text}” mixes layers or batching, which would confound it.")
         self._claims[claim.text] = claim
         return claim
@@ -102,7 +103,7 @@ class Claims:
             verdict = verdicts.comparison(gap, p)
             detail = f"Corrected p {'< 0.001' if p < 0.001 else f'= {p:.3f}'}."
             if verdict == verdicts.INCONCLUSIVE:
-                detail += f" Smallest detectable gap {gap.detectable:.2f}."
+                detail += f" Smallest detectable gap {gap.detectable:.2f}, before correction."
             return gap, verdict, detail
 
         return self._add(Claim(text, "comparison", source, reported, "points", [a, b], judge))

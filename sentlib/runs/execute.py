@@ -92,7 +92,7 @@ def _fit_estimator(
         cost.parameters = int(final.coef_.size + np.size(final.intercept_))
     return {
         "scores": "probability" if probabilities else "decision",
-        "picks": {"last": 1, "validation": 1, "test": 1},
+        "picks": dict.fromkeys(["last", *networks.BEST_BY], 1),
         "cost": cost,
         "environment": {"implementation": type(final).__module__.partition(".")[0], "device": "CPU"}
         | machine.environment(),

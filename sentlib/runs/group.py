@@ -61,7 +61,7 @@ class Runs:
         return [record for folds in self.by_seed for record in folds]
 
     def at(self, pick: Pick) -> Self:
-        """The same runs under another epoch rule: ``last``, or the best on ``validation`` or on ``test``."""
+        """The same runs under another epoch rule: ``last``, or the best on ``validation``, ``test`` or ``test_f1``."""
         return replace(self, pick=pick)
 
     def first(self, seeds: int) -> Self:

@@ -1,7 +1,6 @@
 """The epoch loop for Keras models."""
 
 import time
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -21,6 +20,12 @@ from sentlib.runs.splits import Parts
 
 if TYPE_CHECKING:
     from sentlib.models.learner import Learner
+
+BEST_BY: dict[Pick, tuple[str, str]] = {
+    "validation": ("validation", "accuracy"),
+    "test": ("test", "accuracy"),
+    "test_f1": ("test", "f1"),
+}
 
 
 @dataclass
@@ -120,10 +125,9 @@ def weights_path(name: str) -> Path:
 def choose(epochs: list[Epoch]) -> dict[Pick, int]:
     """The epoch that each rule picks. Among equals, the first wins."""
     picks: dict[Pick, int] = {"last": len(epochs)}
-    parts: Iterable[Pick] = ("validation", "test")
-    for part in parts:
+    for pick, (part, metric) in BEST_BY.items():
         if getattr(epochs[0], part):
-            picks[part] = 1 + int(np.argmax([epoch.value(part, "accuracy") for epoch in epochs]))
+            picks[pick] = 1 + int(np.argmax([epoch.value(part, metric) for epoch in epochs]))
     return picks
 
 

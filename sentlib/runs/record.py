@@ -15,7 +15,7 @@ from sentlib.stats import METRICS, confusion
 
 FORMAT = 1
 STEPS_PER_UNIT = 128
-Pick = Literal["last", "validation", "test"]
+Pick = Literal["last", "validation", "test", "test_f1"]
 
 
 class Measure(BaseModel):

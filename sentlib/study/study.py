@@ -124,6 +124,7 @@ class Study:
                 "last": "the last epoch",
                 "validation": "the best epoch on validation data",
                 "test": "the best epoch on test data",
+                "test_f1": "the best epoch for F1 on test data",
             }
             report.say(
                 f"At {rules[runs.pick]}, accuracy is {score(runs):.2f}. At {rules[other.pick]} it is "
