@@ -82,7 +82,7 @@ def test_the_papers_findings_follow_from_their_numbers():
     assert "5,039" in checks[checks.check == "class balance"].detail.iloc[0]
     reported = read_reported(ROOT, "gloword")
     reported.loc[reported.eval("table == '3' and metric == 'precision' and value == '89.9'"), "value"] = "88.9"
-    reported.loc[reported.eval("row == 'Avg.' and metric == 'recall'"), "value"] = "88.42"
+    reported.loc[reported.eval("row == 'Avg.' and metric == 'recall'"), "value"] = "88.62"
     again = audit_paper(reported)
     assert set(again[~again.consistent].row) == {"GloWord_biGRU_0.3", "Avg."}
 
