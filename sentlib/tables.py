@@ -7,6 +7,7 @@ import itertools
 import json
 import re
 import tarfile
+import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
@@ -31,6 +32,15 @@ def plain(name: object) -> str:
     ('review_text', 'f1_score')
     """
     return re.sub(r"[\W_]+", "_", str(name).casefold()).strip("_")
+
+
+def tidy_cell(cell: str) -> str:
+    """A label or a number in lower case, with ordinary letters, spaces and signs, and no full stop after it.
+
+    >>> tidy_cell(" Very  Good. "), tidy_cell("−1")
+    ('very good', '-1')
+    """
+    return " ".join(unicodedata.normalize("NFKC", cell).casefold().replace("−", "-").split()).removesuffix(".")
 
 
 @contextmanager

@@ -93,7 +93,7 @@ FORMS = [
     "\ufeffResults\r\n\r\n" + CLEAN.replace(",", ";").replace(".", ",").replace("\n", "\r\n;;;;\r\n"),
     "Model\tAcc (%)\t Precision\tRECALL\tF1-score\ngood\t89.96%\t88.70 "
     "%\t91.76%\t90.21%\nbad\t89.65\t87.09\t92.29\t90.08",
-    "model,accuracy,precision,recall,f1\ngood,0.8996,.8870,0.9176,0.9021\nbad,89.65,87.09,92.29,90.08\n",
+    "model,accuracy,precision,recall,f1\ngood,8.996E-01,.8870,0.9176,0.9021\nbad,8.965E+01,87.09,92.29,90.08\n",
 ]
 
 

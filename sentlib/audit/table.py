@@ -9,7 +9,7 @@ from sentlib.audit.matrices import SCORES, Row
 from sentlib.audit.printed import Printed
 from sentlib.audit.scores import Result, check_rows
 from sentlib.errors import InputError
-from sentlib.tables import read_table
+from sentlib.tables import read_table, tidy_cell
 
 MOST_ITEMS, MOST_ROWS = 10**9, 1000
 ALIASES = {name: name for name in SCORES} | {
@@ -21,7 +21,7 @@ ALIASES = {name: name for name in SCORES} | {
 }
 MODEL_COLUMNS = ["model", "method", "name", "classifier", "system", "algorithm"]
 _BLANK = {"", "-", "–", "—", "na", "n/a", "nan"}
-_SCORE = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+)(?:e-?\d{1,2})?) ?(%?)(?: ?(?:±|\+/-).*)?")
+_SCORE = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d{1,2})?) ?(%?)(?: ?(?:±|\+/-).*)?")
 
 
 def _score_of(column: str) -> str | None:
@@ -59,7 +59,7 @@ def _rows(path: Path, cells: pd.DataFrame, size: int, positives: int | None) -> 
     texts: dict[tuple[int, str], str] = {}
     percent = set()
     for (number, name), cell in cells.stack().items():
-        tidy = cell.strip().lower().replace(",", ".").replace("−", "-").replace("\xa0", " ")
+        tidy = tidy_cell(cell).replace(",", ".")
         if tidy in _BLANK:
             continue
         match = _SCORE.fullmatch(tidy)

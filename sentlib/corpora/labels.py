@@ -5,6 +5,7 @@ import re
 import pandas as pd
 
 from sentlib.errors import InputError
+from sentlib.tables import tidy_cell
 
 MOST_CLASSES = 50
 NEGATIVE, NEUTRAL, POSITIVE = "negative", "neutral", "positive"
@@ -21,7 +22,7 @@ def classes(labels: pd.Series, are_stars: bool) -> pd.Series:
     >>> classes(pd.Series(["1", "3.0", "4 stars"]), True).tolist()
     ['negative', 'neutral', 'positive']
     """
-    tidy = {label: " ".join(label.casefold().replace("−", "-").split()) for label in labels.unique()}
+    tidy = {label: tidy_cell(label) for label in labels.unique()}
     tidy = {label: name for label, name in tidy.items() if name not in _MISSING}
     numbers = {label: match for label, name in tidy.items() if (match := _NUMBER.fullmatch(name))}
     if numbers and len(numbers) < len(tidy):
