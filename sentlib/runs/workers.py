@@ -19,6 +19,8 @@ import psutil
 from sentlib.errors import InputError, RunError
 
 WORKER_BYTES = 4e9
+# Some of each run's memory is never given back, so a worker that is left holding this much is replaced.
+SPENT_BYTES = 1.8e9
 WORKERS_PER_GPU = 3
 ENVIRONMENT = {
     **dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "MALLOC_ARENA_MAX"], "1"),
@@ -84,6 +86,8 @@ class LocalWorker:
             raise RunError(
                 f"its worker died with status {process.returncode}, perhaps for lack of memory. {last}"
             ) from None
+        if psutil.Process(process.pid).memory_info().rss > SPENT_BYTES:
+            self.stop()
         return _result(outcome)
 
     def stop(self) -> None:

@@ -13,7 +13,7 @@ from distributed import LocalCluster
 from sentlib import RunError, Spec, estimator
 from sentlib.cli import main
 from sentlib.models.zoo.classical import bag_of_words
-from sentlib.runs import checkpoint
+from sentlib.runs import checkpoint, workers
 from sentlib.runs.schedule import run
 from sentlib.runs.store import Store
 from sentlib.runs.verify import difference
@@ -50,12 +50,12 @@ def test_a_killed_run_resumes_and_ends_bit_for_bit_the_same(spec, tmp_path, caps
     while checkpoint.epochs_done(long.key) < 2:
         assert process.poll() is None
         time.sleep(0.01)
-    workers = psutil.Process(process.pid).children()
+    children = psutil.Process(process.pid).children()
     process.kill()
     process.wait()
-    psutil.wait_procs(workers, timeout=5)
-    assert workers
-    assert all(not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE for worker in workers)
+    psutil.wait_procs(children, timeout=5)
+    assert children
+    assert all(not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE for worker in children)
     assert not list(store)
     assert 2 <= checkpoint.epochs_done(long.key) < 60
 
@@ -113,3 +113,10 @@ def test_a_dask_cluster_hands_its_records_back(spec, tmp_path):
     with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
         assert run(specs, Store(tmp_path), workers=cluster.scheduler_address) == 4
     assert {Store(tmp_path).load(key).facts.key for key in Store(tmp_path)} == {each.key for each in specs}
+
+
+def test_a_worker_is_reused_until_it_holds_too_much_memory(monkeypatch):
+    worker = workers.LocalWorker()
+    first = worker(os.getpid)
+    monkeypatch.setattr(workers, "SPENT_BYTES", 0)
+    assert worker(os.getpid) == first != worker(os.getpid)
