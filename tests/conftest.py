@@ -18,6 +18,11 @@ def private_cache(tmp_path_factory):
     os.environ.pop("SENTLIB_DATA", None)
 
 
+@pytest.fixture
+def float32(monkeypatch):
+    monkeypatch.setenv("SENTLIB_FLOAT32", "1")
+
+
 @pytest.fixture(scope="session")
 def corpus(tmp_path_factory, private_cache):
     """Made-up reviews in three classes."""

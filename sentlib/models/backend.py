@@ -43,6 +43,10 @@ def start(layers: str, seed: int) -> dict[str, str]:
     precision = "mixed_float16" if device and layers == "fast" else "float32"
     keras.config.set_dtype_policy(precision)
     keras.utils.set_random_seed(seed)
+    if kernels:
+        from sentlib.models.kernels import products
+
+        precision = "bfloat16 products" if products.routine() else precision
     return {
         "backend": backend,
         "device": device or "CPU",

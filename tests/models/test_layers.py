@@ -1,13 +1,18 @@
 """The fast layers against Keras's own."""
 
+import sys
+
 import keras
+import llvmlite.binding
 import numpy as np
 import pytest
 import tensorflow as tf
 
 from sentlib.models import layers
+from sentlib.models.kernels import products
 from sentlib.models.model import Task
 
+pytestmark = pytest.mark.usefixtures("float32")
 LENGTHS = [7, 0, 1, 12, 2, 12, 5]
 
 
@@ -39,7 +44,7 @@ def pair(stack, trainable):
     return models
 
 
-def assert_same(models, tokens):
+def assert_same(models, tokens, tolerance=2e-5):
     found = []
     for model in models:
         with tf.GradientTape() as tape:
@@ -49,8 +54,8 @@ def assert_same(models, tokens):
         found.append([out.numpy(), *(tf.convert_to_tensor(gradient).numpy() for gradient in gradients)])
     for stock, fast in zip(*found, strict=True):
         assert np.abs(stock).max() > 1e-3
-        np.testing.assert_allclose(fast, stock, atol=2e-5 * max(1, np.abs(stock).max()))
-    np.testing.assert_allclose(models[1](tokens), found[0][0], atol=2e-5)
+        np.testing.assert_allclose(fast, stock, atol=tolerance * max(1, np.abs(stock).max()))
+    np.testing.assert_allclose(models[1](tokens), found[0][0], atol=tolerance)
 
 
 @pytest.mark.parametrize("output", ["sequence", "max", "last"])
@@ -109,6 +114,37 @@ def test_two_threads_give_the_same_bits(monkeypatch):
             out = model(batch(LENGTHS), training=True)
         found.append([tf.convert_to_tensor(g).numpy().tobytes() for g in tape.gradient(out, model.trainable_weights)])
     assert found[0] == found[1]
+
+
+@pytest.fixture
+def bfloat16(float32, monkeypatch):
+    monkeypatch.delenv("SENTLIB_FLOAT32")
+    if not llvmlite.binding.get_host_cpu_features().get("avx512bf16") or sys.platform != "linux":
+        pytest.skip("This processor has no bfloat16.")
+    assert products.routine(), "This TensorFlow no longer exports oneDNN's bfloat16 product."
+    return products.routine()
+
+
+@pytest.mark.parametrize("shape", [(0, 3, 2), (1, 1, 1), (7, 5, 3), (600, 33, 70)])
+def test_bfloat16_products_round_their_factors_and_nothing_else(bfloat16, shape):
+    rng = np.random.default_rng(0)
+    a, b, c = (rng.standard_normal(size, "float32") for size in (shape[:2], shape[1:], shape[::2]))
+    left, right, other = (tf.cast(matrix, tf.bfloat16).numpy().astype(float) for matrix in (a, b, c))
+    np.testing.assert_allclose(products.times(bfloat16, a, b), left @ right, atol=2e-4)
+    np.testing.assert_allclose(products.transposed_times(bfloat16, a, c), left.T @ other, atol=2e-4)
+
+
+def test_bfloat16_layers_stay_near_keras_and_ignore_their_batch(bfloat16):
+    """There is no pooling here, since rounding may change which of two near values is the maximum."""
+
+    def smooth(t):
+        cells = (layers.Recurrent(t, cell, 5, two_way=True) for cell in ("GRU", "SimpleRNN", "LSTM"))
+        return [*cells, layers.Convolution(t, 6, 3, "tanh")]
+
+    models, tokens = pair(smooth, True), batch(LENGTHS)
+    assert_same(models, tokens, 2e-2)
+    assert np.abs(models[0](tokens) - models[1](tokens)).max() > 1e-4
+    np.testing.assert_allclose(models[1](tokens)[0, :7], models[1](tokens[:1, :7])[0], atol=1e-5)
 
 
 def test_tanh_is_accurate():

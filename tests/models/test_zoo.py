@@ -22,8 +22,10 @@ GOLDEN = json.loads((Path(__file__).parent / "golden.json").read_text())
 
 
 @pytest.mark.parametrize("case", architectures.CASES)
-def test_a_network_changes_only_with_its_revision(case):
-    """After a change, raise the revision and run: python tests/architectures.py > tests/models/golden.json"""
+def test_a_network_changes_only_with_its_revision(case, float32):
+    """After a change, raise the revision and run:
+    SENTLIB_FLOAT32=1 python tests/architectures.py > tests/models/golden.json
+    """
     found = architectures.train(architectures.CASES[case])
     assert found["before"] + found["after"] == pytest.approx(GOLDEN[case]["before"] + GOLDEN[case]["after"], abs=2e-3)
 

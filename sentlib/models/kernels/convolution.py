@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from sentlib.models.kernels import cells
+from sentlib.models.kernels import cells, products
 from sentlib.models.kernels.cells import ZERO, kernel, rowwise
+from sentlib.models.kernels.products import factor, multiply, own, times, transposed_times
 from sentlib.models.kernels.threads import side_by_side
 
 
@@ -19,11 +20,11 @@ def run(
     """
     taps, bias = weights
     width, channels, filters = taps.shape
-    wide = taps.transpose(1, 0, 2).reshape(channels, width * filters)
+    gemm, table, wide = products.routine(), own(table), own(taps.transpose(1, 0, 2).reshape(channels, width * filters))
     halves = [slice(0, len(table) // 2), slice(len(table) // 2, None)]
     reviews = [slice(0, len(index) // 2), slice(len(index) // 2, None)]
     x = np.empty((len(table), width * filters), np.float32)
-    side_by_side(lambda rows: np.matmul(table[rows], wide, out=x[rows]), halves)
+    side_by_side(lambda rows: multiply(gemm, table[rows], factor(gemm, wide), x[rows]), halves)
     window = pool or index.shape[1]
     out = np.zeros((len(index), -(-index.shape[1] // window), filters), np.float32)
     winner = np.zeros(out.shape, np.int32)
@@ -31,11 +32,14 @@ def run(
     side_by_side(lambda some: _forward(index[some], lengths[some], x, bias, window, out[some], winner[some]), reviews)
 
     def backward(dout: Any) -> list[Any]:
-        dout, dx = np.require(dout.reshape(winner.shape), requirements=["C", "W"]), np.zeros(x.shape, np.float32)
+        dout, dx = own(dout.reshape(winner.shape)), np.zeros(x.shape, np.float32)
         dbias = _backward(index, lengths, window, winner, dout, dx)
         flat = dx.reshape(len(table), -1)
-        products = [lambda: flat @ wide.T if table_gradient else ZERO, lambda: table.T @ flat]
-        dtable, dwide = side_by_side(lambda product: product(), products)
+        both = [
+            lambda: times(gemm, flat, wide.T) if table_gradient else ZERO,
+            lambda: transposed_times(gemm, table, flat),
+        ]
+        dtable, dwide = side_by_side(lambda product: product(), both)
         return [dtable, dwide.reshape(channels, width, filters).transpose(1, 0, 2), dbias]
 
     return out if pool else out[:, 0], backward

@@ -12,8 +12,9 @@ from typing import Any
 
 import numpy as np
 
-from sentlib.models.kernels import cells
+from sentlib.models.kernels import cells, products
 from sentlib.models.kernels.cells import GRU, LSTM, ZERO, flush, kernel, rowwise
+from sentlib.models.kernels.products import add_transposed, factor, multiply, own, times, transposed_times
 from sentlib.models.kernels.threads import side_by_side
 
 SEQUENCE, MAX, LAST = 0, 1, 2
@@ -35,42 +36,44 @@ def run(
     ``weights`` is a kernel, a recurrent kernel and a bias for each direction. The function works once.
     """
     ways, units, kind, mode = len(weights) // 3, len(weights[1]), cells.CELLS[cell], OUTPUTS[output]
-    order, stepwise, table = np.argsort(-lengths, kind="stable"), len(table) == index.size, _own(table)
+    order, stepwise, table = np.argsort(-lengths, kind="stable"), len(table) == index.size, own(table)
     running = lengths[order] > np.arange(lengths.max(initial=0))[:, None]
     active, (steps, ranks) = running.sum(axis=1), np.nonzero(running)
     reviews = order[ranks]
-    times = [steps, lengths[reviews] - 1 - steps]
+    moments = [steps, lengths[reviews] - 1 - steps]
     # For each direction and packed position: its row of the table, and its row of the output.
-    words = [index[reviews, time].astype(np.intp) for time in times]
-    places = [reviews * index.shape[1] + time if mode == SEQUENCE else reviews for time in times]
+    words = [index[reviews, time].astype(np.intp) for time in moments]
+    places = [reviews * index.shape[1] + time if mode == SEQUENCE else reviews for time in moments]
     out = np.zeros((index.size if mode == SEQUENCE else len(index), ways, units), np.float32)
+    gemm = products.routine()
 
     def forward(way: int) -> Any:
-        inner, outer, bias = map(_own, weights[3 * way : 3 * way + 3])
+        inner, outer, bias = map(own, weights[3 * way : 3 * way + 3])
         biases = bias.reshape(-1, outer.shape[1])
-        x = np.empty((len(index), outer.shape[1]), np.float32) if stepwise else table @ inner
+        x = np.empty((len(index), outer.shape[1]), np.float32) if stepwise else times(gemm, table, inner)
         if not stepwise:
             x += biases[0]
-        path = kind, mode, way, stepwise, active, words[way], places[way]
+        path = gemm, kind, mode, way, stepwise, active, words[way], places[way]
         return path, _forward(*path, training, table, x, inner, outer, biases, out)
 
     saved = side_by_side(forward, range(ways))
 
     def backward(dout: Any) -> list[Any]:
-        dout = _own(dout.reshape(out.shape))
+        dout = own(dout.reshape(out.shape))
 
         def one(way: int) -> list[Any]:
             (inner, outer, bias), (path, kept) = weights[3 * way : 3 * way + 3], saved[way]
             gates, before = kept[0], kept[2]
             dx = np.zeros((len(index if stepwise else table), gates.shape[1]), np.float32)
-            inner_t = inner.T.copy() if stepwise else _own(inner)
+            inner_t = (inner.T if stepwise else inner[:0]).copy()
             dtable, dinner, dbias = _backward(*path, *kept, table, dx, inner_t, outer.T.copy(), dout)
             if not stepwise:
-                dtable, dinner, dbias = dx @ inner.T if table_gradient else ZERO, table.T @ dx, _column_sums(dx)
+                dtable = times(gemm, dx, inner.T) if table_gradient else ZERO
+                dinner, dbias = transposed_times(gemm, table, dx), _column_sums(dx)
             return [
                 dtable,
                 dinner,
-                before.T @ gates,
+                transposed_times(gemm, before, gates),
                 dbias if bias.ndim == 1 else np.stack([dbias, _column_sums(gates)]),
             ]
 
@@ -80,11 +83,6 @@ def run(
         return [parts[0][0], *(gradient for part in parts for gradient in part[1:])]
 
     return out.reshape((*index.shape, -1) if mode == SEQUENCE else (len(index), -1)), backward
-
-
-def _own(array: Any) -> Any:
-    """Numba compiles anew for each layout, and for read-only arrays."""
-    return np.require(array, requirements=["C", "W"])
 
 
 def _column_sums(matrix: Any) -> Any:
@@ -105,7 +103,7 @@ def _scatter_add(table: Any, words: Any, rows: Any) -> None:
 
 @kernel
 def _forward(
-    kind: int, mode: int, way: int, stepwise: bool, active: Any, words: Any, places: Any, training: bool,
+    gemm: Any, kind: int, mode: int, way: int, stepwise: bool, active: Any, words: Any, places: Any, training: bool,
     table: Any, x: Any, inner: Any, outer: Any, biases: Any, out: Any,
 ) -> Any:  # fmt: skip
     reviews, units = active[0] if len(active) else 0, len(outer)
@@ -114,14 +112,14 @@ def _forward(
     memory, before = np.empty((rows, units), np.float32), np.empty((rows, units), np.float32)
     h, c = np.zeros((reviews, units), np.float32), np.zeros((reviews, units), np.float32)
     peak, when = np.full((reviews, units), -2, np.float32), np.zeros((reviews, units), np.int32)
-    start = 0
+    into, onward, start = factor(gemm, inner if stepwise else inner[:0]), factor(gemm, outer), 0
     for step, n in enumerate(active):
         at, now = start if training else 0, words[start : start + n]
         if stepwise:
             _gather(taken, table, now)
-            np.dot(taken[:n], inner, x[:n])
+            multiply(gemm, taken[:n], into, x[:n])
             now = each[:n]
-        np.dot(h[:n], outer, gates[at : at + n])
+        multiply(gemm, h[:n], onward, gates[at : at + n])
         _step(kind, mode, way, stepwise, step, now, places[start:], x, biases, out, h, c, peak, when,
               gates[at:], memory[at:], before[at:])  # fmt: skip
         start += n
@@ -155,14 +153,14 @@ def _step(
 
 @kernel
 def _backward(
-    kind: int, mode: int, way: int, stepwise: bool, active: Any, words: Any, places: Any,
+    gemm: Any, kind: int, mode: int, way: int, stepwise: bool, active: Any, words: Any, places: Any,
     gates: Any, memory: Any, before: Any, when: Any, table: Any, dx: Any, inner_t: Any, outer_t: Any, dout: Any,
 ) -> Any:  # fmt: skip
     """Fill ``dx`` or, stepwise, return the gradients of the table, the input kernel and the input bias."""
     dh, carry, dc = np.zeros(when.shape, np.float32), np.zeros(when.shape, np.float32), np.zeros(when.shape, np.float32)
     channels, each, first = table.shape[1] * stepwise, np.arange(len(when)), np.zeros(len(when), np.intp)
     dtable, taken = np.zeros((len(table), channels), np.float32), np.empty((len(when), channels), np.float32)
-    dinner, part = np.zeros((channels, dx.shape[1]), np.float32), np.empty((channels, dx.shape[1]), np.float32)
+    dinner, out_of, back = np.zeros((channels, dx.shape[1]), np.float32), factor(gemm, inner_t), factor(gemm, outer_t)
     dbias, scratch, start = np.zeros((1, dx.shape[1]), np.float32), np.empty(when.shape[1], np.float32), len(words)
     for step in range(len(active) - 1, -1, -1):
         n, going_on = active[step], active[step + 1] if step + 1 < len(active) else 0
@@ -170,12 +168,11 @@ def _backward(
         now = words[start : start + n]
         _step_back(kind, mode, way, step, going_on, each[:n] if stepwise else now, places[start:], dx, dout,
                    dh, dc, carry, when, scratch, gates[start:], memory[start:], before[start:])  # fmt: skip
-        np.dot(gates[start : start + n], outer_t, dh[:n])
+        multiply(gemm, gates[start : start + n], back, dh[:n])
         if stepwise:
             _gather(taken, table, now)
-            np.dot(taken[:n].T, dx[:n], part)
-            cells.add(dinner.ravel(), part.ravel())
-            np.dot(dx[:n], inner_t, taken[:n])
+            add_transposed(gemm, taken[:n], dx[:n], dinner)
+            multiply(gemm, dx[:n], out_of, taken[:n])
             _scatter_add(dtable, now, taken)
             _scatter_add(dbias, first[:n], dx)
             dx[:n] = 0
