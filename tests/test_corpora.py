@@ -133,7 +133,7 @@ def test_a_users_corpus_keeps_each_text_once(tmp_path):
     repeats = pd.DataFrame({"text": [rows.text[0].upper(), rows.text[1]], "label": [rows.label[0], rows.label[0]]})
     pd.concat([rows, repeats]).to_csv(path := tmp_path / "own.csv", index=False)
     corpus = Corpus.file(path)
-    assert (corpus.name, corpus.remark) == ("own", "3 rows that repeat a text were left out.")
+    assert (corpus.name, corpus.remark) == ("own", "Rows left out for repeating a text: 3.")
     assert corpus.reviews().text.tolist() == rows.text.drop(1).tolist()
     rows[:40].to_csv(path, index=False)
     with pytest.raises(InputError, match="too few rows: 40 distinct"):

@@ -126,7 +126,7 @@ def _distinct(path: Path, rows: pd.DataFrame) -> tuple[pd.DataFrame, str]:
     """Keep the first of each repeated text, ignoring case and spacing. Drop it wholly if its labels disagree."""
     text = rows.text.map(lambda text: " ".join(text.casefold().split()))
     kept = rows[~text.duplicated() & (rows.label.groupby(text).transform("nunique") <= 1)].reset_index(drop=True)
-    remark = f"{len(rows) - len(kept):,} rows that repeat a text were left out." if len(kept) < len(rows) else ""
+    remark = f"Rows left out for repeating a text: {len(rows) - len(kept):,}." if len(kept) < len(rows) else ""
     if remark:
         print(f"{path.name}: {remark}", file=sys.stderr)
     counts = kept.label.value_counts().reindex(rows.label.dropna().unique(), fill_value=0)

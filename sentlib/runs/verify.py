@@ -9,9 +9,11 @@ from sentlib.runs.workers import LocalWorker
 
 
 def retrain(record: Record) -> Record:
-    """Train afresh, under the record's own backend."""
-    backend, name = record.facts.environment.get("backend"), f"verify-{record.facts.key}"
-    worker = LocalWorker(**({"KERAS_BACKEND": backend} if backend else {}))
+    """Train afresh, under the record's own backend and, where this processor has it, its precision."""
+    setup, name = record.facts.environment, f"verify-{record.facts.key}"
+    worker = LocalWorker(
+        KERAS_BACKEND=setup.get("backend", "tensorflow"), SENTLIB_FLOAT32=str(int(setup.get("precision") == "float32"))
+    )
     try:
         again: Record = worker(execute, record.facts.spec, name)
     finally:

@@ -11,6 +11,7 @@ import threading
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from typing import Any, Protocol
 
 import joblib
@@ -44,14 +45,13 @@ class Worker(Protocol):
 
 
 def attempt(function: Callable[..., Any], *arguments: Any) -> Any:
-    """Return the function's result or its error. Keras has global state, so one process does one thing at a time."""
-    with _ONE_AT_A_TIME:
-        try:
-            return function(*arguments)
-        except (InputError, RunError) as error:
-            return error
-        except Exception:
-            return RunError(traceback.format_exc(limit=-3).strip())
+    """Return the function's result or its error."""
+    try:
+        return function(*arguments)
+    except (InputError, RunError) as error:
+        return error
+    except Exception:
+        return RunError(traceback.format_exc(limit=-3).strip())
 
 
 def _result(outcome: Any) -> Any:
@@ -115,6 +115,15 @@ def serve() -> None:
         replies.flush()
 
 
+_child = cache(LocalWorker)
+
+
+def _in_child(function: Callable[..., Any], *arguments: Any) -> Any:
+    """On a Dask worker, hand the work to a local one, which limits threads and memory and survives a crash."""
+    with _ONE_AT_A_TIME:
+        return attempt(_child(), function, *arguments)
+
+
 class DaskWorker:
     """One worker of a cluster. If it leaves, another takes its run."""
 
@@ -124,7 +133,7 @@ class DaskWorker:
 
     def __call__(self, function: Callable[..., Any], *arguments: Any) -> Any:
         where = {"workers": [self.address], "allow_other_workers": True}
-        self.future = self.client.submit(attempt, function, *arguments, pure=False, **where)
+        self.future = self.client.submit(_in_child, function, *arguments, pure=False, **where)
         try:
             outcome = self.future.result()
         except Exception as error:

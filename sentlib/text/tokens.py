@@ -11,7 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-PADDING, UNKNOWN, FIRST_WORD = 0, 1, 2
+# Token 0 is padding.
+UNKNOWN, FIRST_WORD = 1, 2
 
 
 @dataclass(frozen=True)
