@@ -60,7 +60,7 @@ def test_every_reported_number_and_claim_is_accounted_for(html):
     assert "not yet run" not in set(numbers.note)
     assert set(claims.paper) == PAPERS
     assert set(claims.verdict) == {"not judged"}
-    assert claims.ours.notna().all()
+    assert claims.ours.notna().tolist() == (claims.kind != "cost").tolist()
     league = pd.read_csv(html / "league.csv").set_index("model").accuracy
     assert len(league) == 10
     assert league["Commonest class"] == 50

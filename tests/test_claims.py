@@ -80,10 +80,11 @@ def test_comparisons_that_are_not_run_stay_in_the_holm_family(runs):
 
 
 def test_costs_trends_and_statistics(runs):
-    claims, quick, slow = Claims(), runs(90, 90, 90), runs(90, 90, 90, seconds=2)
+    claims, quick, slow = Claims(), runs(90, 90, 90, timed=True), runs(90, 90, 90, seconds=2, timed=True)
     claims.faster("quick", quick, slow, "Table 1")
     claims.faster("slow", slow, quick, "Table 1")
-    claims.faster("same", quick, runs(90, 90, 90), "Table 1")
+    claims.faster("same", quick, runs(90, 90, 90, timed=True), "Table 1")
+    claims.faster("untimed", quick, runs(90, 90, 90, seconds=2), "Table 1")
     claims.grows("rises", {size: runs(80 + size) for size in range(8)}, "Figure 1")
     claims.statistic("most", quick, "Table 1", lambda _: [True, True, False])
     claims.statistic("half", quick, "Table 1", lambda _: [True, False])
@@ -91,11 +92,20 @@ def test_costs_trends_and_statistics(runs):
         "reproduced",
         "reversed",
         "inconclusive",
+        "inconclusive",
         "reproduced",
         "reproduced",
         "not reproduced",
     ]
     assert verdicts.side(Estimate(0.5), 1, above=False) == "inconclusive"
+
+
+def test_a_model_that_gives_one_answer_is_pointed_out(runs):
+    claims = Claims()
+    claims.beats("learnt nothing", runs(100, 100, 100), runs(100, 100, 100), "Table 1")
+    claims.beats("learnt", runs(91, 91, 91), runs(90, 90, 90), "Table 1")
+    assert ["the same class" in finding.detail for finding in claims.findings()] == [True, False]
+    assert [finding.here for finding in claims.findings(judged=False)] == ["", "holds"]
 
 
 def test_a_comparison_never_mixes_layers(runs):

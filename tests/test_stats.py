@@ -71,6 +71,12 @@ def test_logistic_regression_of_a_two_by_two_table():
     assert (fit.chi_square, fit.p_value) == pytest.approx((g_test.statistic, g_test.pvalue))
 
 
+def test_a_separated_sample_has_no_estimate():
+    fit = stats.logistic_regression(pd.DataFrame({"x": np.arange(20)}), np.arange(20) >= 10)
+    assert fit.terms.isna().all(axis=None)
+    assert np.isnan(fit.p_value)
+
+
 def test_optimism_of_choosing_among_equal_models():
     right = np.random.default_rng(0).random((15, 2000)) < 0.9
     assert stats.selection_optimism(right[:1]).value == 0

@@ -1,7 +1,7 @@
 """A paper's claims, declared before its runs and judged from their records."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -40,6 +40,12 @@ class Claim:
     def seeded(self) -> list[Runs]:
         """The runs that need several seeds: Keras models, and any others that were declared with several."""
         return [runs for runs in self.runs if runs.spec.model.kind == "network" or len(runs.grid) > 1]
+
+    @property
+    def collapsed(self) -> bool:
+        """Whether a model of the claim gives all its test reviews one class, so that it has learnt nothing."""
+        guesses = (runs.outcome().scores.argmax(axis=-1) for runs in self.runs if runs.spec.model.kind != "survey")
+        return any((np.ptp(guess, axis=1) == 0).any() for guess in guesses)
 
     @property
     def ready(self) -> bool:
@@ -112,6 +118,8 @@ class Claims:
         """Claim that ``a`` trains in less time than ``b``, in the paper ``reported`` times as long."""
 
         def judge(_: float) -> Judgement:
+            if not (a.spec.timed and b.spec.timed):
+                return Estimate(np.nan), verdicts.INCONCLUSIVE, "The runs were not timed on their own."
             ratio = stats.ratio(a.cost(), b.cost())
             return ratio, verdicts.side(ratio, 1, above=False), ""
 
@@ -147,10 +155,10 @@ def _find(claim: Claim, p: float, judged: bool) -> Finding:
     done, declared = claim.seeds
     if not done or (judged and not claim.ready):
         return Finding(claim, detail=f"{done} of the {claim.least_seeds} seeds that a verdict needs." if done else "")
-    finding = Finding(claim, *claim.judge(p))
+    ours, verdict, detail = claim.judge(p)
+    warning = "A model here gives every review the same class." * claim.collapsed
     if not judged:
-        seen = _HERE.get(finding.verdict, finding.verdict) if claim.ready else "too few seeds to tell"
-        return Finding(claim, finding.ours, verdicts.NOT_JUDGED, here="" if claim.kind == "level" else seen)
-    return (
-        finding if done == declared else replace(finding, detail=f"{finding.detail} {done} of {declared} seeds so far.")
-    )
+        seen = _HERE.get(verdict, verdict) if claim.ready else "too few seeds to tell"
+        return Finding(claim, ours, verdicts.NOT_JUDGED, warning, "" if claim.kind == "level" or warning else seen)
+    partial = f"{done} of {declared} seeds so far." * (done != declared)
+    return Finding(claim, ours, verdict, " ".join(filter(None, [detail, warning, partial])))

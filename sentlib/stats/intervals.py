@@ -39,7 +39,11 @@ class Estimate:
         """
         >>> f"{Estimate(0.5, -0.25, 1.25):+.2f}"
         '+0.50 (−0.25 to +1.25)'
+        >>> f"{Estimate(np.nan):.2f}"
+        'undefined'
         """
+        if np.isnan(self.value):
+            return "undefined"
         interval = f" ({self.low:{spec}} to {self.high:{spec}})" if np.isfinite(self.low) else ""
         return f"{self.value:{spec}}{interval}".replace("-", "−")
 

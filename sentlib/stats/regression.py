@@ -1,5 +1,7 @@
 """Logistic regression with Wald and likelihood-ratio tests."""
 
+import warnings
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,13 +26,20 @@ class Regression:
 
 
 def logistic_regression(features: pd.DataFrame, outcome: Array) -> Regression:
-    """Fit by maximum likelihood. Constant features are left out, having no estimate."""
+    """Fit by maximum likelihood. Constant features are left out, having no estimate.
+
+    If the fit does not converge, as when the features separate a small sample, no term has an estimate.
+    """
     from statsmodels.discrete.discrete_model import Logit
 
     x = features.loc[:, features.std() > 0].astype(float)
-    fit = Logit(outcome.astype(float), np.column_stack([x, np.ones(len(x))])).fit(disp=False)
-    columns = {"estimate": fit.params, "std_error": fit.bse, "t": fit.tvalues, "p_value": fit.pvalues}
-    terms = pd.DataFrame(columns, index=[*x, "intercept"])
+    terms = pd.DataFrame(np.nan, [*x, "intercept"], ["estimate", "std_error", "t", "p_value", "odds_per_sd", "vif"])
+    fit = None
+    with warnings.catch_warnings(action="ignore"), suppress(np.linalg.LinAlgError):
+        fit = Logit(outcome.astype(float), np.column_stack([x, np.ones(len(x))])).fit(disp=False)
+    if not (fit and fit.mle_retvals["converged"]):
+        return Regression(terms, np.nan, np.nan, len(x) - len(terms), np.nan)
+    terms.iloc[:, :4] = np.column_stack([fit.params, fit.bse, fit.tvalues, fit.pvalues])
     terms["odds_per_sd"] = np.exp(terms.estimate * x.std())
     terms["vif"] = pd.Series(np.diag(np.linalg.pinv(np.atleast_2d(np.corrcoef(x.to_numpy().T)))), x.columns)
     # The null model's likelihood has a closed form. statsmodels would fit it, at the cost of the whole regression.
