@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -21,7 +22,8 @@ from sentlib.errors import InputError, RunError
 
 WORKER_BYTES = 4e9
 # Some of each run's memory is never given back, so a worker that is left holding this much is replaced.
-SPENT_BYTES = 1.8e9
+# A restart takes ten seconds, so after a short run it may hold half as much again.
+SPENT_BYTES, SHORT_SECONDS = 1.8e9, 180
 WORKERS_PER_GPU = 3
 ENVIRONMENT = {
     **dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "MALLOC_ARENA_MAX"], "1"),
@@ -73,7 +75,7 @@ class LocalWorker:
             command = [sys.executable, "-c", f"from {__name__} import serve; serve()"]
             pipe = subprocess.PIPE
             self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=self.log, env=self.environment)
-        process = self.process
+        process, start = self.process, time.monotonic()
         assert process.stdin and process.stdout
         try:
             pickle.dump((function, *arguments), process.stdin)
@@ -86,7 +88,8 @@ class LocalWorker:
             raise RunError(
                 f"its worker died with status {process.returncode}, perhaps for lack of memory. {last}"
             ) from None
-        if psutil.Process(process.pid).memory_info().rss > SPENT_BYTES:
+        allowed = SPENT_BYTES * (1.5 if time.monotonic() - start < SHORT_SECONDS else 1)
+        if psutil.Process(process.pid).memory_info().rss > allowed:
             self.stop()
         return _result(outcome)
 
