@@ -141,7 +141,7 @@ class Claims:
             outcomes = np.asarray(agrees(runs.records[0]))
             return Estimate(100 * outcomes.mean()), verdicts.statistic(outcomes.mean()), f"{len(outcomes)} samples."
 
-        return self._add(Claim(text, "statistic", source, None, "percent of samples", [runs], judge))
+        return self._add(Claim(text, "statistic", source, None, "percent of samples that agree", [runs], judge))
 
     def findings(self, judged: bool = True) -> list[Finding]:
         """Judge every claim. A comparison that is not run yet stays in the Holm family, with a p-value of one."""

@@ -60,34 +60,32 @@ def comparison(numbers: pd.DataFrame, caption: str, differences: bool = True) ->
     rows = []
     for name, cells in numbers.groupby("row", sort=False):
         notes = [note for note in cells.note.unique() if note]
-        runs = f"{cells.runs.max()} run{'s' * int(cells.runs.max() > 1)}" if cells.runs.max() else ""
+        runs = f"{count}\xa0run{'s' * (count > 1)}" if (count := int(cells.runs.max())) else ""
         row = {"Row": lines(str(name).replace("_", " "), runs, *notes)}
         for found in cells.itertuples():
             heading = HEADINGS.get(found.metric) or found.metric.replace("_", " ").replace("f1", "F1")
-            row[heading if found.metric in HEADINGS else heading[0].upper() + heading[1:]] = _beside(found, differences)
+            heading = heading if found.metric in HEADINGS else heading[0].upper() + heading[1:]
+            row[heading] = _beside(found, differences, crowded=len(cells) > 4)
         rows.append(row)
     beside = " and its difference from the paper" if differences else ""
     key = f" Ours is in bold, over its 95% interval{beside}." if numbers.ours.notna().any() else ""
     table(rows, caption + key)
 
 
-def _beside(found: Any, differences: bool) -> Markup:
+def _beside(found: Any, differences: bool, crowded: bool) -> Markup:
     factor = 100 if found.unit == "fraction" else 1
     reported, ours = float(found.reported) * factor, Estimate(found.ours, found.low, found.high).times(factor)
     is_small = found.unit == "raw" and abs(reported) < 1
     layout = ",.0f" if found.unit in ("count", "MB") and not np.isnan(ours.value) else ".3f" if is_small else ",.2f"
     if found.metric == "p_value" or (is_small and 0 < abs(reported) < 0.01):
-        layout = ".1e"
-    printed = (
-        f"{reported:,.5g}"
-        if layout != ".1e" and abs(reported) < 1e4
-        else number(reported, ".1e" if layout == ".1e" else ",.0f")
-    )
-    paper = Markup("paper\xa0{}").format(printed.replace("-", "−"))
+        layout, crowded = ".2g", True
+    space = " " if crowded else "\xa0"
+    printed = number(reported, layout if layout == ".2g" else ",.5g" if abs(reported) < 1e4 else ",.0f")
+    paper = Markup("paper{}{}").format(space, printed)
     if np.isnan(ours.value):
         return paper
     shown = Markup("{}<br><strong>{}</strong>").format(paper, number(ours.value, layout))
-    interval = f"{number(ours.low, layout)}\xa0to\xa0{number(ours.high, layout)}" if np.isfinite(ours.low) else ""
+    interval = f"{number(ours.low, layout)}\xa0to{space}{number(ours.high, layout)}" if ours.low < ours.high else ""
     gap = number(ours.value - reported, f"+{layout}") if differences and found.metric != "p_value" else ""
     return lines(shown, interval, gap)
 
