@@ -116,7 +116,7 @@ class Study:
             lambda spec: padded(spec) and spec.training.batching == "length",
         )
 
-    def show_epoch_rule(self, runs: Runs) -> None:
+    def show_epoch_rule(self, runs: Runs, name: str = "the headline model") -> None:
         """Say what the runs' epoch rule is worth against the other one: the last epoch, or validation's choice."""
         if runs.by_seed:
             other = runs.at("last" if runs.pick == "validation" else "validation")
@@ -127,8 +127,8 @@ class Study:
                 "test_f1": "the best epoch for F1 on test data",
             }
             report.say(
-                f"At {rules[runs.pick]}, accuracy is {score(runs):.2f}. At {rules[other.pick]} it is "
-                f"{score(other):.2f}.",
+                f"At {rules[runs.pick]}, the accuracy of {name} is {score(runs):.2f}.",
+                f"At {rules[other.pick]} it is {score(other):.2f}.",
                 f"Run for run, the first rule differs from the second by {gap(runs, other):+.2f} points.",
             )
 
