@@ -109,12 +109,11 @@ def test_failures_are_reported_and_stop_no_other_run(spec, tmp_path):
 
 
 def test_a_dask_cluster_hands_its_records_back_and_survives_a_crash(spec, tmp_path):
-    specs = [spec.but(seed=9, epochs=1), *(Spec(model=bag_of_words(c=c), corpus=spec.corpus) for c in (1, 2, 3))]
-    with (
-        LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster,
-        pytest.raises(RunError, match=r"1 of 5 runs failed.\n- its worker died with status 9"),
-    ):
-        run([*specs, specs[1].but(model=noted(fault="crash"))], Store(tmp_path), cluster.scheduler_address)
+    specs = [spec.but(seed=9, epochs=1), *(Spec(model=bag_of_words(c=c), corpus=spec.corpus) for c in (1, 2, 3, 4))]
+    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
+        assert run(specs[:4], Store(tmp_path), workers=cluster.scheduler_address) == 4
+        with pytest.raises(RunError, match=r"1 of 2 runs failed.\n- its worker died with status 9"):
+            run([*specs, specs[1].but(model=noted(fault="crash"))], Store(tmp_path), cluster.scheduler_address)
     assert {Store(tmp_path).load(key).facts.key for key in Store(tmp_path)} == {each.key for each in specs}
 
 

@@ -23,8 +23,8 @@ def run(
     gemm, table, wide = products.routine(), own(table), own(taps.transpose(1, 0, 2).reshape(channels, width * filters))
     halves = [slice(0, len(table) // 2), slice(len(table) // 2, None)]
     reviews = [slice(0, len(index) // 2), slice(len(index) // 2, None)]
-    x = np.empty((len(table), width * filters), np.float32)
-    side_by_side(lambda rows: multiply(gemm, table[rows], factor(gemm, wide), x[rows]), halves)
+    x, right = np.empty((len(table), width * filters), np.float32), factor(gemm, wide)
+    side_by_side(lambda rows: multiply(gemm, table[rows], right, x[rows]), halves)
     window = pool or index.shape[1]
     out = np.zeros((len(index), -(-index.shape[1] // window), filters), np.float32)
     winner = np.zeros(out.shape, np.int32)
