@@ -5,6 +5,8 @@ from typing import Any
 
 import keras
 
+from sentlib.models.layers import Convolution, Recurrent
+
 
 def gpu() -> str | None:
     """The name of the GPU that Keras's backend would use."""
@@ -43,16 +45,22 @@ def start(layers: str, seed: int) -> dict[str, str]:
     precision = "mixed_float16" if device and layers == "fast" else "float32"
     keras.config.set_dtype_policy(precision)
     keras.utils.set_random_seed(seed)
-    if kernels:
-        from sentlib.models.kernels import products
-
-        precision = "bfloat16 products" if products.routine() else precision
     return {
         "backend": backend,
         "device": device or "CPU",
         "precision": precision,
         "layers": "kernels" if kernels else "stock",
     }
+
+
+def rounds_products(model: Any) -> bool:
+    """Whether a model's matrix products are in bfloat16. Only the kernels' are, and a model may use none."""
+    # Keras's public ``layers`` misses those that a user's own layer holds.
+    if not any(isinstance(layer, Recurrent | Convolution) and layer.fast for layer in model._flatten_layers()):
+        return False
+    from sentlib.models.kernels import products
+
+    return bool(products.routine())
 
 
 def adam(learning_rate: float, kernels: bool) -> Any:

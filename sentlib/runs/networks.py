@@ -47,6 +47,8 @@ class Network:
         built = spec.model.build(encoder.task(classes, fast=setup["layers"] == "kernels"))
         learner = built if isinstance(built, Learner) else Learner(built)
         learner.compile(classes, backend.adam(training.learning_rate, setup["layers"] == "kernels"))
+        if backend.rounds_products(learner.model):
+            setup["precision"] = "bfloat16 products"
         # A user's model may not mask, and then only fixed padding keeps a prediction independent of its batch.
         by_length = training.batching == "length" and spec.model.reads == "tokens" and learner.ignores_padding()
         setup["batching"] = "length" if by_length else "fixed"

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 
-from sentlib.models import layers
+from sentlib.models import backend, layers
 from sentlib.models.kernels import products
 from sentlib.models.model import Task
 
@@ -145,6 +145,15 @@ def test_bfloat16_layers_stay_near_keras_and_ignore_their_batch(bfloat16):
     assert_same(models, tokens, 2e-2)
     assert np.abs(models[0](tokens) - models[1](tokens)).max() > 1e-4
     np.testing.assert_allclose(models[1](tokens)[0, :7], models[1](tokens[:1, :7])[0], atol=1e-5)
+
+
+def test_only_a_model_on_the_kernels_is_said_to_round(bfloat16, monkeypatch):
+    stock, fast = pair(stacked, True)
+    dense = keras.Sequential([keras.layers.Dense(1)])
+    assert [backend.rounds_products(model) for model in (stock, fast, dense)] == [False, True, False]
+    assert backend.rounds_products(keras.Sequential([fast]))
+    monkeypatch.setenv("SENTLIB_FLOAT32", "1")
+    assert not backend.rounds_products(fast)
 
 
 def test_tanh_is_accurate():
