@@ -88,6 +88,7 @@ def test_costs_trends_and_statistics(runs):
     claims.grows("rises", {size: runs(80 + size) for size in range(8)}, "Figure 1")
     claims.statistic("most", quick, "Table 1", lambda _: [True, True, False])
     claims.statistic("half", quick, "Table 1", lambda _: [True, False])
+    claims.statistic("no result", quick, "Table 1", lambda _: [])
     assert verdicts_of(claims) == [
         "reproduced",
         "reversed",
@@ -96,6 +97,7 @@ def test_costs_trends_and_statistics(runs):
         "reproduced",
         "reproduced",
         "not reproduced",
+        "inconclusive",
     ]
     assert verdicts.side(Estimate(0.5), 1, above=False) == "inconclusive"
 

@@ -15,6 +15,7 @@ from sentlib.stats import Estimate
 
 # Our estimate, the verdict and a remark, given the corrected p-value if the claim is a comparison.
 Judgement = tuple[Estimate, str, str]
+ONE_CLASS = "A model here gives every review the same class."
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,10 +136,15 @@ class Claims:
         return self._add(Claim(text, "trend", source, None, "rank correlation", list(steps.values()), judge, 1))
 
     def statistic(self, text: str, runs: Runs, source: str, agrees: Callable[[Record], ArrayLike]) -> Claim:
-        """Claim a test's outcome. ``agrees`` says, for each seeded sample, whether it matches the paper's."""
+        """Claim a test's outcome. ``agrees`` says, for each seeded sample, whether it matches the paper's.
+
+        Leave out any sample on which the test has no result.
+        """
 
         def judge(_: float) -> Judgement:
             outcomes = np.asarray(agrees(runs.records[0]))
+            if not outcomes.size:
+                return Estimate(np.nan), verdicts.INCONCLUSIVE, "The test had no result on any sample."
             return Estimate(100 * outcomes.mean()), verdicts.statistic(outcomes.mean()), f"{len(outcomes)} samples."
 
         return self._add(Claim(text, "statistic", source, None, "percent of samples that agree", [runs], judge))
@@ -156,7 +162,7 @@ def _find(claim: Claim, p: float, judged: bool) -> Finding:
     if not done or (judged and not claim.ready):
         return Finding(claim, detail=f"{done} of the {claim.least_seeds} seeds that a verdict needs." if done else "")
     ours, verdict, detail = claim.judge(p)
-    warning = "A model here gives every review the same class." * claim.collapsed
+    warning = ONE_CLASS * claim.collapsed
     if not judged:
         seen = _HERE.get(verdict, verdict) if claim.ready else "too few seeds to tell"
         return Finding(claim, ours, verdicts.NOT_JUDGED, warning, "" if claim.kind == "level" or warning else seen)
