@@ -81,6 +81,26 @@ class Encoding(Learner):
         return {"map": points.astype(np.float16), "map_places": places.astype(np.int32)}
 
 
+class Renormalized(Encoding):
+    """Learn by cross-entropy, and after each epoch measure the batch normalization's statistics with dropout off.
+
+    Those gathered in training do not fit what the layer reads in testing, least of all where a maximum follows dropout.
+    """
+
+    def __init__(self, model: Any, representation: Any, project: bool, normalization: Any) -> None:
+        super().__init__(model, representation, project)
+        self.normalization = normalization
+        self.pool = compiled(keras.Model(model.input, normalization.input), "predict")
+
+    def train_epoch(self, batches: Iterable[Batch], rng: np.random.Generator) -> tuple[float, NDArray[Any]]:
+        batches = list(batches)
+        measured = super().train_epoch(batches, rng)
+        pooled = np.concatenate([self.pool(x) for x, _ in batches], dtype="float32")
+        self.normalization.moving_mean.assign(pooled.mean(axis=0))
+        self.normalization.moving_variance.assign(pooled.var(axis=0))
+        return measured
+
+
 class Contrastive(Encoding):
     """Train the encoder without its last layer, and after each epoch fit that layer as a linear probe."""
 

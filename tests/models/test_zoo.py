@@ -11,11 +11,12 @@ import pytest
 import tensorflow as tf
 
 from sentlib import Features, Spec, estimator
-from sentlib.models import contrastive
+from sentlib.models import backend, contrastive
 from sentlib.models.attention import Attention
 from sentlib.models.kernels.adam import FusedAdam
-from sentlib.models.model import packaged
+from sentlib.models.model import Task, packaged
 from sentlib.models.zoo.classical import bag_of_words, classical, majority, vader
+from sentlib.models.zoo.contrastive_food import contrastive_food
 from sentlib.runs.execute import execute
 
 GOLDEN = json.loads((Path(__file__).parent / "golden.json").read_text())
@@ -66,6 +67,18 @@ def test_nt_xent_on_a_worked_example():
     expected = (np.log(1 + np.exp(0 - 1.2)) + np.log(1 + np.exp(1.6 - 1.2))) / 2
     assert float(contrastive.nt_xent(vectors, np.array([0, 0, 1]), 0.5)) == pytest.approx(expected, rel=1e-5)
     assert float(contrastive.nt_xent(vectors, np.array([0, 1, 2]), 0.5)) == 0
+
+
+@pytest.mark.parametrize("renormalize", [True, False])
+def test_cross_entropy_is_tested_on_centred_representations(renormalize):
+    rng = np.random.default_rng(0)
+    x, y = rng.integers(1, 20, (64, 30), "int32"), np.arange(64, dtype="int32") % 3
+    backend.start("stock", 0)
+    model = contrastive_food(objective="cross-entropy", units=6, renormalize=renormalize)
+    learner = model.build(Task(3, 0, 30, rng.normal(size=(20, 4)).astype("float32"), False))
+    learner.compile(3, keras.optimizers.Adam(0.0))
+    learner.train_epoch([(x[:40], y[:40]), (x[40:], y[40:])], rng)
+    assert (abs(learner.encode(x).mean(axis=0)).max() < 1e-3) == renormalize
 
 
 def test_masking_prefers_words_tied_to_the_label():

@@ -5,7 +5,7 @@ from typing import Any, Literal
 from sentlib.models.model import Task, architecture
 
 
-@architecture("network", "tokens", revision=1, pace=1.2)
+@architecture("network", "tokens", revision=2, pace=1.2)
 def contrastive_food(
     task: Task,
     encoder: Literal["LSTM", "RNN", "TextCNN"] = "LSTM",
@@ -18,13 +18,15 @@ def contrastive_food(
     word_weight: float = 0.1,
     word_choices: int = 2000,
     trainable: bool = False,
+    renormalize: bool = True,
     project: bool = False,
 ) -> Any:
     """``pairs`` is NT-Xent with pairs formed by label, ``words`` adds the masked-word task, and ``views`` pairs two
     randomly masked copies of a review and uses no label. All but ``cross-entropy`` are read out by a linear probe.
 
-    The masked-word task chooses among the ``word_choices`` commonest words. ``project`` records a map of the test
-    reviews' representations.
+    The masked-word task chooses among the ``word_choices`` commonest words. ``renormalize`` gives ``cross-entropy``
+    what the probe has: statistics that were measured with dropout off. ``project`` records a map of the test reviews'
+    representations.
     """
     import keras
 
@@ -43,8 +45,11 @@ def contrastive_food(
     else:
         steps = layers.Recurrent(task, "LSTM", units)(words)
         x = keras.ops.max(drop(relu(steps["values"])), axis=1)
-    representation = keras.layers.BatchNormalization()(x)
+    normalization = keras.layers.BatchNormalization()
+    representation = normalization(x)
     model = keras.Model(tokens, keras.layers.Dense(task.classes, "softmax", dtype="float32")(representation))
+    if objective == "cross-entropy" and renormalize:
+        return contrastive.Renormalized(model, representation, project, normalization)
     if objective == "cross-entropy":
         return contrastive.Encoding(model, representation, project)
     choices = min(word_choices + 2, len(task.embedding)) if objective == "pairs+words" else 0
