@@ -40,6 +40,12 @@ def verdicts_of(claims, **options):
     return [finding.verdict for finding in claims.findings(**options)]
 
 
+def test_a_scores_interval_holds_only_possible_values(runs):
+    wide, narrow = score(runs(60, 95)), score(runs(89.9, 90, 90.1))
+    assert (wide.low, wide.value, wide.high) == (0, pytest.approx(77.5), 100)
+    assert 89 < narrow.low < narrow.high < 91
+
+
 def test_levels(runs):
     claims, steady = Claims(), runs(89.9, 90, 90.1)
     for reported in (89.2, 88.9, 91.1):

@@ -7,11 +7,13 @@ from sentlib.errors import InputError
 from sentlib.runs.group import Outcome, Runs
 
 Source = Runs | Outcome
+# With few seeds, Student's t can reach past what a metric can be. The rest are percentages.
+RANGES = {"loss": (0, np.inf), "mcc": (-1, 1)}
 
 
 def unit(metric: str) -> int:
     """What a fraction is multiplied by."""
-    return 1 if metric in ("loss", "mcc") else 100
+    return 1 if metric in RANGES else 100
 
 
 def _outcome(source: Source) -> Outcome:
@@ -28,11 +30,11 @@ def score(source: Source, metric: str = "accuracy") -> stats.Estimate:
     """A test score with its interval. ``train_accuracy`` and ``validation_accuracy`` vary over records only."""
     part, _, name = metric.partition("_")
     if part in ("train", "validation") and isinstance(source, Runs):
-        return stats.mean(
-            [row[epoch - 1] for row, epoch in zip(source.history(part, name), source.epochs, strict=True)]
-        )
-    metric = metric.removeprefix("test_")
-    return stats.estimate(measured(source, metric)).times(unit(metric))
+        found = stats.mean(source.history(part, name)[np.arange(len(source.epochs)), source.epochs - 1])
+    else:
+        name = metric.removeprefix("test_")
+        found = stats.estimate(measured(source, name)).times(unit(name))
+    return found.within(*RANGES.get(name, (0, 100)))
 
 
 def gap(a: Source, b: Source, metric: str = "accuracy") -> stats.Estimate:

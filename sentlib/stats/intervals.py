@@ -35,6 +35,10 @@ class Estimate:
         """The same estimate in another unit."""
         return replace(self, **{name: getattr(self, name) * factor for name in ("value", "low", "high", "detectable")})
 
+    def within(self, lowest: float, highest: float) -> Self:
+        """The same estimate, with its interval cut to the values that are possible."""
+        return replace(self, low=float(np.maximum(self.low, lowest)), high=float(np.minimum(self.high, highest)))
+
     def __format__(self, spec: str) -> str:
         """
         >>> f"{Estimate(0.5, -0.25, 1.25):+.2f}"
