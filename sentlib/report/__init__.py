@@ -1,6 +1,6 @@
 """Show sentences, tables and figures in a notebook. Nothing here computes a result, and all text is escaped."""
 
-from sentlib.report.figures import canvas, curves, diagram, figure, intervals, tensorboard
+from sentlib.report.figures import canvas, curves, diagram, dots, figure, intervals, tensorboard
 from sentlib.report.markup import notice, points, say, table
 from sentlib.report.results import SCORECARD, comparison, scorecard, sources
 
@@ -10,6 +10,7 @@ __all__ = [
     "comparison",
     "curves",
     "diagram",
+    "dots",
     "figure",
     "intervals",
     "notice",

@@ -3,7 +3,7 @@
 import base64
 import io
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -104,6 +104,19 @@ def intervals(
     axis.set(xlabel=label, ylim=(len(ours) - 0.5, -0.5))
     described = "; ".join(f"{name}: {e.value:.2f}" for name, e in ours.items() if np.isfinite(e.value))
     figure(made, caption, f"Dot plot. {label}. {described}")
+
+
+def dots(groups: Mapping[str, Collection[float]], label: str, caption: str) -> None:
+    """Show every value of each group as a dot, a row for each group, with a bar at its mean."""
+    made, axis = canvas(height=0.9 + 0.45 * len(groups))
+    for row, values in enumerate(groups.values()):
+        heights = row + 0.07 * (np.arange(len(values)) % 5 - 2)
+        axis.plot(sorted(values), heights, linestyle="", markersize=5, alpha=0.8)
+        axis.vlines(np.mean(list(values)), row - 0.33, row + 0.33, color="black")
+    axis.set_yticks(range(len(groups)), [textwrap.fill(name, 24) for name in groups])
+    axis.set(xlabel=label, ylim=(len(groups) - 0.5, -0.5))
+    described = "; ".join(f"{name}: {min(values):.2f} to {max(values):.2f}" for name, values in groups.items())
+    figure(made, f"{caption} A bar marks each row’s mean.", f"Dot plot. {label}. {described}")
 
 
 def tensorboard(groups: Mapping[str, Runs], folder: str) -> None:
