@@ -46,6 +46,15 @@ def test_a_scores_interval_holds_only_possible_values(runs):
     assert 89 < narrow.low < narrow.high < 91
 
 
+def test_a_findings_sentence_says_when_seeds_are_missing(runs):
+    claims = Claims()
+    claims.level("early", runs(89.9, 90, 90.1, None), "Table 1", 90, SIZE)
+    claims.level("whole", runs(89.9, 90, 90.1), "Table 1", 90, SIZE)
+    early, whole = map(str, claims.findings())
+    assert early.endswith("percent, on 3 of 4 seeds so far.")
+    assert whole.endswith("percent.")
+
+
 def test_levels(runs):
     claims, steady = Claims(), runs(89.9, 90, 90.1)
     for reported in (89.2, 88.9, 91.1):

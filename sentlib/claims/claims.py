@@ -69,7 +69,9 @@ class Finding:
             return f"“{self.claim.text}”: {self.verdict}."
         layout = "+.2f" if self.claim.kind == "comparison" else ".2f"
         here = f" On this corpus: {self.here}." if self.here else ""
-        return f"“{self.claim.text}”: {self.verdict}, at {self.ours:{layout}} {self.claim.unit}.{here}"
+        done, declared = self.claim.seeds
+        so_far = f", on {done} of {declared} seeds so far" * (done != declared)
+        return f"“{self.claim.text}”: {self.verdict}, at {self.ours:{layout}} {self.claim.unit}{so_far}.{here}"
 
 
 _HERE = {verdicts.REPRODUCED: "holds", verdicts.NOT_REPRODUCED: "does not hold"}
