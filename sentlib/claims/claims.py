@@ -38,6 +38,12 @@ class Claim:
         return min(counts) if all(runs.by_seed for runs in self.runs) else (0, min(counts)[1])
 
     @property
+    def progress(self) -> str:
+        """How many seeds are recorded, in words, or nothing once all are."""
+        done, declared = self.seeds
+        return f"{done} of {declared} seeds so far" if done != declared else ""
+
+    @property
     def seeded(self) -> list[Runs]:
         """The runs that need several seeds: Keras models, and any others that were declared with several."""
         return [runs for runs in self.runs if runs.spec.model.kind == "network" or len(runs.grid) > 1]
@@ -69,8 +75,7 @@ class Finding:
             return f"“{self.claim.text}”: {self.verdict}."
         layout = "+.2f" if self.claim.kind == "comparison" else ".2f"
         here = f" On this corpus: {self.here}." if self.here else ""
-        done, declared = self.claim.seeds
-        so_far = f", on {done} of {declared} seeds so far" * (done != declared)
+        so_far = self.claim.progress and f", on {self.claim.progress}"
         return f"“{self.claim.text}”: {self.verdict}, at {self.ours:{layout}} {self.claim.unit}{so_far}.{here}"
 
 
@@ -160,7 +165,7 @@ class Claims:
 
 
 def _find(claim: Claim, p: float, judged: bool) -> Finding:
-    done, declared = claim.seeds
+    done, _ = claim.seeds
     if not done or (judged and not claim.ready):
         return Finding(claim, detail=f"{done} of the {claim.least_seeds} seeds that a verdict needs." if done else "")
     ours, verdict, detail = claim.judge(p)
@@ -168,5 +173,5 @@ def _find(claim: Claim, p: float, judged: bool) -> Finding:
     if not judged:
         seen = _HERE.get(verdict, verdict) if claim.ready else "too few seeds to tell"
         return Finding(claim, ours, verdicts.NOT_JUDGED, warning, "" if claim.kind == "level" or warning else seen)
-    partial = f"{done} of {declared} seeds so far." * (done != declared)
+    partial = claim.progress and f"{claim.progress}."
     return Finding(claim, ours, verdict, " ".join(filter(None, [detail, warning, partial])))

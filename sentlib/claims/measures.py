@@ -7,13 +7,13 @@ from sentlib.errors import InputError
 from sentlib.runs.group import Outcome, Runs
 
 Source = Runs | Outcome
-# With few seeds, Student's t can reach past what a metric can be. The rest are percentages.
-RANGES = {"loss": (0, np.inf), "mcc": (-1, 1)}
+# The metrics that are not percentages, with their ranges. With few seeds, Student's t can reach past a range.
+NOT_PERCENT = {"loss": (0, np.inf), "mcc": (-1, 1)}
 
 
 def unit(metric: str) -> int:
     """What a fraction is multiplied by."""
-    return 1 if metric in RANGES else 100
+    return 1 if metric in NOT_PERCENT else 100
 
 
 def _outcome(source: Source) -> Outcome:
@@ -34,7 +34,7 @@ def score(source: Source, metric: str = "accuracy") -> stats.Estimate:
     else:
         name = metric.removeprefix("test_")
         found = stats.estimate(measured(source, name)).times(unit(name))
-    return found.within(*RANGES.get(name, (0, 100)))
+    return found.within(*NOT_PERCENT.get(name, (0, 100)))
 
 
 def gap(a: Source, b: Source, metric: str = "accuracy") -> stats.Estimate:

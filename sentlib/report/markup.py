@@ -21,8 +21,9 @@ def show(html: Markup) -> None:
 
 
 def say(*sentences: object) -> None:
-    """Show a paragraph."""
-    show(Markup("<p>{}</p>").format(" ".join(map(str, sentences))))
+    """Show a paragraph, unless it is empty."""
+    if text := " ".join(map(str, sentences)).strip():
+        show(Markup("<p>{}</p>").format(text))
 
 
 def points(sentences: list[str]) -> None:
