@@ -98,12 +98,14 @@ def status(given: argparse.Namespace) -> int:
     workers, done, left = local_count(), set[str](), dict[str, float]()
 
     def line(name: str, done: int, seconds: dict[str, float]) -> None:
-        minutes = round(sum(seconds.values()) / workers / 60)
+        minutes = round(sum(seconds.values()) / 60)
         print(f"{name:<20}{done:>6}{len(seconds):>9}{minutes // 60:>6} h {minutes % 60:02} min")
 
     print(f"{'notebook':<20}{'done':>6}{'missing':>9}{'time left':>15}")
     for chapter in planned:
-        seconds = forecast((spec for key, spec in chapter.specs.items() if key not in chapter.records), chapter.store)
+        work = forecast((spec for key, spec in chapter.specs.items() if key not in chapter.records), chapter.store)
+        # A timed run has the machine to itself, but can use only two of its cores.
+        seconds = {key: each / (min(2, workers) if chapter.specs[key].timed else workers) for key, each in work.items()}
         line(chapter.name, len(chapter.records), seconds)
         done, left = done | chapter.records.keys(), left | seconds
     line("all", len(done), left)

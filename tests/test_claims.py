@@ -17,7 +17,7 @@ def runs(spec):
     """Made-up runs with given accuracies. ``None`` is a seed that has no record."""
     made = []
 
-    def make(*accuracies, seconds=1.0, **changes):
+    def make(*accuracies, seconds=1.0, setup=(), **changes):
         made.append(None)
         specs, records = [spec.but(seed=seed, dense=len(made), **changes) for seed in range(len(accuracies))], {}
         for each, accuracy in zip(specs, accuracies, strict=True):
@@ -25,7 +25,13 @@ def runs(spec):
                 scores = np.eye(2)[(np.arange(SIZE) < accuracy * SIZE / 100).astype(int)]
                 cost = Cost(train_seconds=seconds * (1 + each.seed / 100))
                 facts = Facts(
-                    key=each.key, spec=each, settings={}, environment={}, train_size=1, picks={"last": 1}, cost=cost
+                    key=each.key,
+                    spec=each,
+                    settings={},
+                    environment=dict(setup),
+                    train_size=1,
+                    picks={"last": 1},
+                    cost=cost,
                 )
                 split = {"test_rows": np.arange(SIZE), "test_labels": np.ones(SIZE, int)}
                 records[each.key] = Record(
@@ -115,6 +121,16 @@ def test_costs_trends_and_statistics(runs):
         "inconclusive",
     ]
     assert verdicts.side(Estimate(0.5), 1, above=False) == "inconclusive"
+
+
+@pytest.mark.parametrize("other", [{"processor": "B"}, {"device": "GPU"}, {"cores": "one core"}])
+def test_times_from_different_hardware_get_no_verdict(runs, other):
+    claims, usual = Claims(), {"processor": "A", "device": "CPU", "cores": "two cores"}
+    quick = runs(90, 90, 90, timed=True, setup=usual)
+    for name, setup in (("alike", usual | {"commit": "later"}), ("unlike", usual | other)):
+        claims.faster(name, quick, runs(90, 90, 90, seconds=2, timed=True, setup=setup), "Table 1")
+    assert verdicts_of(claims) == ["reproduced", "inconclusive"]
+    assert "cannot be compared" in claims.findings()[1].detail
 
 
 def test_a_model_that_gives_one_answer_is_pointed_out(runs):

@@ -128,8 +128,12 @@ class Claims:
         def judge(_: float) -> Judgement:
             if not (a.spec.timed and b.spec.timed):
                 return Estimate(np.nan), verdicts.INCONCLUSIVE, "The runs were not timed on their own."
+            hardware = sorted(a.hardware | b.hardware)
+            where = f"Timed on {' and on '.join(hardware)}."
+            if len(hardware) > 1:
+                return Estimate(np.nan), verdicts.INCONCLUSIVE, f"{where} Such times cannot be compared."
             ratio = stats.ratio(a.cost(), b.cost())
-            return ratio, verdicts.side(ratio, 1, above=False), ""
+            return ratio, verdicts.side(ratio, 1, above=False), where
 
         return self._add(Claim(text, "cost", source, reported, "times as long", [a, b], judge))
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import keras
 
+from sentlib.models.kernels import threads
 from sentlib.models.layers import Convolution, Recurrent
 
 
@@ -35,10 +36,11 @@ def start(layers: str, seed: int) -> dict[str, str]:
     if backend == "tensorflow":
         import tensorflow as tf
 
-        # Sums depend on how they are shared among threads. The setting is fixed once TensorFlow has started.
+        # A sum depends on how it is shared among threads, so only whole operations run side by side.
+        # The setting is fixed once TensorFlow has started.
         with suppress(RuntimeError):
             tf.config.threading.set_intra_op_parallelism_threads(1)
-            tf.config.threading.set_inter_op_parallelism_threads(1)
+            tf.config.threading.set_inter_op_parallelism_threads(threads.count())
         # Around the kernels there is too little graph to repay the seconds that optimizing it takes.
         tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": kernels})
     keras.backend.clear_session(free_memory=False)

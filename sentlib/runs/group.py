@@ -92,6 +92,12 @@ class Runs:
         """The epoch that the rule picks in each record, counted from 1."""
         return np.array([record.facts.picks[self.pick] for record in self.records])
 
+    @property
+    def hardware(self) -> set[str]:
+        """What the records were made on. Times can be compared only where it is the same."""
+        setups = (record.facts.environment for record in self.records)
+        return {", ".join(filter(None, map(setup.get, ("processor", "device", "cores")))) for setup in setups}
+
     def cost(self, name: str = "train_seconds") -> list[float]:
         """A field of ``Cost`` for each seed, as the mean over its folds."""
         return [float(np.mean([getattr(record.facts.cost, name) for record in folds])) for folds in self.by_seed]

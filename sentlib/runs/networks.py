@@ -40,10 +40,13 @@ class Network:
     def build(cls, encoder: Encoder, classes: int) -> Self:
         """Build and compile the spec's model from its seed."""
         from sentlib.models import backend
+        from sentlib.models.kernels import threads
         from sentlib.models.learner import Learner
 
         spec, training = encoder.spec, encoder.spec.training
         setup = backend.start(training.layers, spec.seed)
+        if spec.timed and setup["backend"] == "tensorflow":
+            setup["cores"] = "two cores" if threads.count() > 1 else "one core"
         built = spec.model.build(encoder.task(classes, fast=setup["layers"] == "kernels"))
         learner = built if isinstance(built, Learner) else Learner(built)
         learner.compile(classes, backend.adam(training.learning_rate, setup["layers"] == "kernels"))

@@ -31,11 +31,15 @@ def run(specs: Iterable[Spec], store: Store, workers: int | str | None = None, a
     seconds = forecast(wanted, store)
     wanted.sort(key=lambda spec: -seconds[spec.key])
     layout = "{desc} {percentage:3.0f}%|{bar}| {elapsed} so far, {remaining} left"
-    with pool(workers, len(wanted)) as hired, tqdm(total=sum(seconds.values()), bar_format=layout, smoothing=0) as bar:
+    with tqdm(total=sum(seconds.values()), bar_format=layout, smoothing=0) as bar:
         batch = _Batch(store, again, wanted, seconds, bar)
-        batch.share(batch.prepare, {_input_key(spec): spec for spec in wanted}.values(), hired)
-        batch.share(batch.train, [spec for spec in wanted if not spec.timed], hired)
-        batch.share(batch.train, [spec for spec in wanted if spec.timed], hired[:1])
+        with pool(workers, len(wanted)) as hired:
+            batch.share(batch.prepare, {_input_key(spec): spec for spec in wanted}.values(), hired)
+            batch.share(batch.train, [spec for spec in wanted if not spec.timed], hired)
+        # In a pool of their own, timed runs get the same cores however many other runs were missing.
+        if timed := [spec for spec in wanted if spec.timed]:
+            with pool(workers, 1) as hired:
+                batch.share(batch.train, timed, hired[:1])
     if batch.failures:
         raise batch.error()
     return batch.trained

@@ -87,6 +87,17 @@ def test_finished_epochs_are_not_trained_again(spec, monkeypatch):
     assert "accuracy was" in difference(resumed, execute(each.but(seed=5)))
 
 
+def test_a_timed_run_gets_a_spare_core_among_other_runs_and_gives_the_same_bits(spec, tmp_path, monkeypatch):
+    from sentlib.runs.execute import execute
+
+    monkeypatch.setattr(workers.joblib, "cpu_count", lambda: 2)
+    timed, store = spec.but(timed=True, layers="stock", epochs=1), Store(tmp_path)
+    assert run([timed, Spec(model=bag_of_words(), corpus=spec.corpus)], store) == 2
+    records = store.load(timed.key), execute(timed)
+    assert [record.facts.environment["cores"] for record in records] == ["two cores", "one core"]
+    assert difference(*records) == ""
+
+
 def test_two_processes_train_each_run_once(corpus, tmp_path):
     log, store = tmp_path / "log", Store(tmp_path)
     specs = [Spec(model=noted(log=str(log)), corpus=corpus, seed=seed) for seed in range(6)]

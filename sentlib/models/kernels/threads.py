@@ -7,12 +7,16 @@ from functools import cache
 from typing import Any
 
 
+def count() -> int:
+    """Two if the scheduler has given this worker a spare core, else one."""
+    return min(2, int(os.environ.get("SENTLIB_THREADS", "1")))
+
+
 @cache
 def _pool() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(2)
 
 
 def side_by_side(function: Callable[[Any], Any], parts: Iterable[Any]) -> list[Any]:
-    """Map over the parts, on two threads if the scheduler has given this worker a spare core."""
-    spare = int(os.environ.get("SENTLIB_THREADS", "1")) > 1
-    return list(_pool().map(function, parts) if spare else map(function, parts))
+    """Map over the parts, on two threads if there is a spare core."""
+    return list(_pool().map(function, parts) if count() > 1 else map(function, parts))
