@@ -86,6 +86,7 @@ def test_comparisons(runs):
     claims.beats("noisy", runs(89, 90.5, 92), low, "Table 1")
     assert verdicts_of(claims) == ["reproduced", "reversed", "no difference", "inconclusive"]
     assert "Smallest detectable gap" in claims.findings()[3].detail
+    assert "Holm" not in str(claims.findings()[3])
     assert verdicts_of(claims, judged=False) == ["not judged"] * 4
     assert [finding.here for finding in claims.findings(judged=False)][:2] == ["holds", "reversed"]
 
@@ -98,6 +99,7 @@ def test_comparisons_that_are_not_run_stay_in_the_holm_family(runs):
     for number in range(4):
         claims.beats(f"waiting {number}", a, runs(None, None, None), "Table 1")
     assert verdicts_of(claims) == ["inconclusive"] + ["not run"] * 4
+    assert "inconclusive after Holm’s correction, at +0.80 (+" in str(claims.findings()[0])
 
 
 def test_costs_trends_and_statistics(runs):

@@ -76,7 +76,10 @@ class Finding:
         layout = "+.2f" if self.claim.kind == "comparison" else ".2f"
         here = f" On this corpus: {self.here}." if self.here else ""
         so_far = self.claim.progress and f", on {self.claim.progress}"
-        return f"“{self.claim.text}”: {self.verdict}, at {self.ours:{layout}} {self.claim.unit}{so_far}.{here}"
+        # The interval is not corrected, so it may exclude zero where the verdict does not.
+        corrected = self.claim.kind == "comparison" and self.verdict == verdicts.INCONCLUSIVE and self.ours.p < 0.05
+        verdict = self.verdict + " after Holm’s correction" * bool(corrected)
+        return f"“{self.claim.text}”: {verdict}, at {self.ours:{layout}} {self.claim.unit}{so_far}.{here}"
 
 
 _HERE = {verdicts.REPRODUCED: "holds", verdicts.NOT_REPRODUCED: "does not hold"}
