@@ -77,8 +77,9 @@ class Finding:
         here = f" On this corpus: {self.here}." if self.here else ""
         so_far = self.claim.progress and f", on {self.claim.progress}"
         # The interval is not corrected, so it may exclude zero where the verdict does not.
-        corrected = self.claim.kind == "comparison" and self.verdict == verdicts.INCONCLUSIVE and self.ours.p < 0.05
-        verdict = self.verdict + " after Holm’s correction" * bool(corrected)
+        verdict = self.verdict
+        if self.claim.kind == "comparison" and verdict == verdicts.INCONCLUSIVE and self.ours.p < verdicts.ALPHA:
+            verdict += " after Holm’s correction"
         return f"“{self.claim.text}”: {verdict}, at {self.ours:{layout}} {self.claim.unit}{so_far}.{here}"
 
 
