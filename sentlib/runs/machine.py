@@ -24,13 +24,14 @@ def environment(backend: str = "") -> dict[str, Any]:
     for name in filter(None, (*LIBRARIES, backend)):
         with suppress(metadata.PackageNotFoundError):
             versions[name] = metadata.version(name)
-    processor = cpuinfo.get_cpu_info()
-    units = sorted({"avx2", "avx512f", "avx512_bf16", "amx_bf16", "asimd"} & set(processor.get("flags", ())))
-    return {
-        "commit": _commit(),
-        "versions": versions,
-        "processor": f"{processor.get('brand_raw', platform.machine())} ({', '.join(units)})",
-    }
+    return {"commit": _commit(), "versions": versions, "processor": processor(cpuinfo.get_cpu_info())}
+
+
+def processor(info: dict[str, Any]) -> str:
+    """A processor in words. Virtual machines give several generations one brand name, so the numbers are added."""
+    numbers = [f"{name} {info[name]}" for name in ("family", "model") if name in info]
+    units = sorted({"avx2", "avx512f", "avx512_bf16", "amx_bf16", "asimd"} & set(info.get("flags", ())))
+    return f"{info.get('brand_raw', platform.machine())} ({', '.join(numbers + units)})"
 
 
 def _commit() -> str | None:
