@@ -37,7 +37,8 @@ def run(specs: Iterable[Spec], store: Store, workers: int | str | None = None, a
             batch.share(batch.prepare, {_input_key(spec): spec for spec in wanted}.values(), hired)
             batch.share(batch.train, [spec for spec in wanted if not spec.timed], hired)
         # In a pool of their own, timed runs get the same cores however many other runs were missing.
-        if timed := [spec for spec in wanted if spec.timed]:
+        # Rivals take turns, so that a drift in the machine's speed does not favour one of them.
+        if timed := sorted((spec for spec in wanted if spec.timed), key=lambda spec: spec.seed):
             with pool(workers, 1) as hired:
                 batch.share(batch.train, timed, hired[:1])
     if batch.failures:

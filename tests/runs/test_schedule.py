@@ -98,6 +98,16 @@ def test_a_timed_run_gets_a_spare_core_among_other_runs_and_gives_the_same_bits(
     assert difference(*records) == ""
 
 
+def test_timed_rivals_take_turns(corpus, tmp_path):
+    log = tmp_path / "log"
+    rivals = noted(log=str(log)), noted(log=str(log), fault=None)
+    run(
+        [Spec(model=model, corpus=corpus, seed=seed, timed=True) for model in rivals for seed in (0, 1)],
+        Store(tmp_path),
+    )
+    assert log.read_text().split() == list("0011")
+
+
 def test_two_processes_train_each_run_once(corpus, tmp_path):
     log, store = tmp_path / "log", Store(tmp_path)
     specs = [Spec(model=noted(log=str(log)), corpus=corpus, seed=seed) for seed in range(6)]
