@@ -88,7 +88,7 @@ def run(given: argparse.Namespace) -> int:
 def status(given: argparse.Namespace) -> int:
     """Count the runs that are done and missing, and forecast the time left."""
     from sentlib.book import notebooks
-    from sentlib.runs.forecast import forecast
+    from sentlib.runs.forecast import busy_cores, forecast
     from sentlib.runs.workers import local_count
 
     paths, parameters = _selection(given)
@@ -104,8 +104,7 @@ def status(given: argparse.Namespace) -> int:
     print(f"{'notebook':<20}{'done':>6}{'missing':>9}{'time left':>15}")
     for chapter in planned:
         work = forecast((spec for key, spec in chapter.specs.items() if key not in chapter.records), chapter.store)
-        # A timed run has the machine to itself, but can use only two of its cores.
-        seconds = {key: each / (min(2, workers) if chapter.specs[key].timed else workers) for key, each in work.items()}
+        seconds = {key: each / busy_cores(chapter.specs[key], workers) for key, each in work.items()}
         line(chapter.name, len(chapter.records), seconds)
         done, left = done | chapter.records.keys(), left | seconds
     line("all", len(done), left)

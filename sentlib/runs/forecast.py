@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from sentlib.errors import DamagedRecordError
+from sentlib.models.kernels import threads
 from sentlib.runs.record import Facts
 from sentlib.runs.spec import Spec
 from sentlib.runs.store import Store
@@ -18,6 +19,13 @@ def forecast(specs: Iterable[Spec], store: Store) -> dict[str, float]:
         with suppress(DamagedRecordError):
             known.append(store.load(key).facts)
     return {spec.key: _seconds(spec, known) for spec in specs}
+
+
+def busy_cores(spec: Spec, workers: int) -> int:
+    """How many cores are at work while a spec trains. A timed run is alone, and only a network can use a spare core."""
+    if not spec.timed:
+        return workers
+    return min(threads.MOST, workers) if spec.model.kind == "network" else 1
 
 
 def _seconds(spec: Spec, known: list[Facts]) -> float:

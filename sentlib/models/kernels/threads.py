@@ -6,15 +6,17 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import Any
 
+MOST = 2
+
 
 def count() -> int:
     """Two if the scheduler has given this worker a spare core, else one."""
-    return min(2, int(os.environ.get("SENTLIB_THREADS", "1")))
+    return min(MOST, int(os.environ.get("SENTLIB_THREADS", "1")))
 
 
 @cache
 def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(2)
+    return ThreadPoolExecutor(MOST)
 
 
 def side_by_side(function: Callable[[Any], Any], parts: Iterable[Any]) -> list[Any]:
