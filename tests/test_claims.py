@@ -5,7 +5,7 @@ from sentlib import InputError, gap, score
 from sentlib.claims import measures, verdicts
 from sentlib.claims.claims import Claims
 from sentlib.claims.deviations import Deviation, fidelity
-from sentlib.runs.group import Runs
+from sentlib.runs.group import Runs, timed_on
 from sentlib.runs.record import Cost, Facts, Record, quantize
 from sentlib.stats import Estimate
 
@@ -133,6 +133,12 @@ def test_times_from_different_hardware_get_no_verdict(runs, other):
         claims.faster(name, quick, runs(90, 90, 90, seconds=2, timed=True, setup=setup), "Table 1")
     assert verdicts_of(claims) == ["reproduced", "inconclusive"]
     assert "cannot be compared" in claims.findings()[1].detail
+
+
+def test_a_machine_is_named_once_though_only_networks_record_their_cores(runs):
+    machine = {"processor": "A", "device": "CPU"}
+    network, linear = runs(90, setup=machine | {"cores": "two cores"}), runs(90, setup=machine)
+    assert timed_on(network, linear) == ("Timed on A, CPU. Networks had two cores.", True)
 
 
 def test_a_model_that_gives_one_answer_is_pointed_out(runs):

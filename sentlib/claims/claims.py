@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from sentlib import stats
 from sentlib.claims import measures, verdicts
 from sentlib.errors import InputError
-from sentlib.runs.group import Runs
+from sentlib.runs.group import Runs, timed_on
 from sentlib.runs.record import Record
 from sentlib.stats import Estimate
 
@@ -132,10 +132,9 @@ class Claims:
         def judge(_: float) -> Judgement:
             if not (a.spec.timed and b.spec.timed):
                 return Estimate(np.nan), verdicts.INCONCLUSIVE, "The runs were not timed on their own."
-            hardware = sorted(a.hardware | b.hardware)
-            where = f"Timed on {' and on '.join(hardware)}."
-            if len(hardware) > 1:
-                return Estimate(np.nan), verdicts.INCONCLUSIVE, f"{where} Such times cannot be compared."
+            where, alike = timed_on(a, b)
+            if not alike:
+                return Estimate(np.nan), verdicts.INCONCLUSIVE, where
             ratio = stats.ratio(a.cost(), b.cost())
             return ratio, verdicts.side(ratio, 1, above=False), where
 

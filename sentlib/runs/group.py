@@ -92,12 +92,16 @@ class Runs:
         """The epoch that the rule picks in each record, counted from 1."""
         return np.array([record.facts.picks[self.pick] for record in self.records])
 
-    @property
-    def hardware(self) -> set[str]:
-        """What the records were made on. Times can be compared only where it is the same."""
-        setups = (record.facts.environment for record in self.records)
-        return {", ".join(filter(None, map(setup.get, ("processor", "device", "cores")))) for setup in setups}
-
     def cost(self, name: str = "train_seconds") -> list[float]:
         """A field of ``Cost`` for each seed, as the mean over its folds."""
         return [float(np.mean([getattr(record.facts.cost, name) for record in folds])) for folds in self.by_seed]
+
+
+def timed_on(*groups: Runs) -> tuple[str, bool]:
+    """The hardware behind some runs, in words, and whether it is alike enough for their times to be compared."""
+    setups = [record.facts.environment for runs in groups for record in runs.records]
+    machines = sorted({", ".join(filter(None, map(setup.get, ("processor", "device")))) for setup in setups})
+    cores = sorted({setup["cores"] for setup in setups if "cores" in setup})
+    alike = len(machines) <= 1 and len(cores) <= 1
+    words = f"Timed on {' and on '.join(machines)}." + (f" Networks had {' or '.join(cores)}." if cores else "")
+    return words if alike else f"{words} Such times cannot be compared.", alike
