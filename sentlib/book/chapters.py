@@ -10,7 +10,7 @@ import pandas as pd
 
 from sentlib import layout, report
 from sentlib.errors import InputError
-from sentlib.report.results import IN_BOOK
+from sentlib.report.provenance import IN_BOOK
 from sentlib.runs.record import Facts
 from sentlib.runs.spec import Spec
 from sentlib.runs.store import Store

@@ -19,7 +19,7 @@ import pandas as pd
 from sentlib.audit.papers import audit
 from sentlib.book import chapters, notebooks
 from sentlib.report.markup import write_csv
-from sentlib.report.results import IN_BOOK
+from sentlib.report.provenance import IN_BOOK
 
 PARAMETERS = "SENTLIB_PARAMETERS"
 

@@ -2,7 +2,8 @@
 
 from sentlib.report.figures import canvas, curves, diagram, dots, figure, intervals, tensorboard
 from sentlib.report.markup import notice, points, say, table
-from sentlib.report.results import SCORECARD, comparison, scorecard, sources
+from sentlib.report.provenance import sources
+from sentlib.report.results import SCORECARD, comparison, scorecard
 
 __all__ = [
     "SCORECARD",

@@ -1,16 +1,12 @@
-"""The tables that every chapter has: verdicts, the paper's numbers beside ours, and where they came from."""
+"""The tables that every chapter has: verdicts, and the paper's numbers beside ours."""
 
-import os
-from collections import Counter
-from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
-from sentlib.report.markup import cell, lines, link, number, show, table
-from sentlib.runs.record import Facts
+from sentlib.report.markup import cell, lines, link, number, table
 from sentlib.stats import Estimate
 
 SCORECARD = [
@@ -28,7 +24,6 @@ MARKS = {
     "not judged": "○",
 }
 HEADINGS = {"f1": "F1", "sd": "SD", "n": "Count", "t": "t", "p_value": "p", "std_error": "Standard error"}
-IN_BOOK = "SENTLIB_BOOK"
 
 
 def scorecard(claims: pd.DataFrame, caption: str = "", page: str = "", folded: bool = False) -> None:
@@ -89,29 +84,3 @@ def _beside(found: Any, differences: bool, crowded: bool) -> Markup:
     interval = f"{number(ours.low, layout)}\xa0to{space}{number(ours.high, layout)}" if ours.low < ours.high else ""
     gap = number(ours.value - reported, f"+{layout}") if differences and found.metric != "p_value" else ""
     return lines(shown, interval, gap)
-
-
-def sources(records: Collection[Facts], deviations: Mapping[str, str]) -> None:
-    """Show, folded, the deviations that touch a result and the records behind it. Say if their precision differs."""
-    if not records:
-        return
-    precisions = Counter(filter(None, (facts.environment.get("precision") for facts in records)))
-    mixed = len(precisions) > 1
-    items = [Markup("<li><strong>{}.</strong> {}</li>").format(*item) for item in deviations.items()]
-    for facts in records:
-        name = str(facts.spec).removeprefix(facts.key).strip()
-        commit = facts.environment.get("commit")
-        where = f"commit {commit[:8]}{commit[40:]}" if commit else "an installed copy"
-        if mixed and (precision := facts.environment.get("precision")):
-            where += f", in {precision}"
-        shown = link(name, f"../records/{facts.key}.json") if os.environ.get(IN_BOOK) else f"{name} ({facts.key})"
-        items.append(Markup("<li>{}, from {}</li>").format(shown, where))
-    summary = f"Deviations here: {', '.join(deviations)}. " if deviations else ""
-    summary += f"Specs and commits: {len(records)} run{'s' * (len(records) > 1)}."
-    if mixed:
-        summary += f" Precision differs: {', '.join(f'{n} in {name}' for name, n in sorted(precisions.items()))}."
-    show(
-        Markup('<details class="sl-sources"><summary>{}</summary><ul>{}</ul></details>').format(
-            summary, Markup().join(items)
-        )
-    )

@@ -46,6 +46,9 @@ class Pretrained(Frozen):
         path = Path(path).expanduser().resolve()
         return cls(name="file", fingerprint=files.file_fingerprint(path), reduce_to=size, path=path)
 
+    def __str__(self) -> str:
+        return self.name + (f" reduced to {self.reduce_to}" if self.reduce_to else "")
+
     def load(self) -> "KeyedVectors":
         """Read the whole set, check that it is the one named, and reduce it."""
         from sklearn.decomposition import PCA
@@ -90,6 +93,10 @@ class Word2Vec(Frozen):
     epochs: PositiveInt = 5
     labelled: Literal["non-test", "all", "none"] = "non-test"
     unlabelled: bool = False
+
+    def __str__(self) -> str:
+        given = ", ".join(f"{name}={value}" for name, value in self.model_dump(exclude_defaults=True).items())
+        return f"Word2Vec({given})"
 
     def fit(self, sentences: list[list[str]]) -> "KeyedVectors":
         """Train with one thread, the only way in which gensim repeats exactly."""
