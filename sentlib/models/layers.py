@@ -19,6 +19,8 @@ from sentlib.models.model import Task
 Sequence = dict[str, Any]
 # Far below any activation, yet finite in float16.
 _LOWEST = -1e4
+# Under PyTorch, a mask sends Keras from cuDNN to a Python loop over the steps.
+AVOID_MASKS = keras.backend.backend() == "torch"
 
 
 def token_input() -> Any:
@@ -107,9 +109,9 @@ class Recurrent(keras.layers.Layer):
     ) -> None:
         super().__init__()
         self.fast, self.cell, self.gives = task.fast, cell, output
-        layer = getattr(keras.layers, cell)(
-            units, return_sequences=output != "last", zero_output_for_mask=output != "last"
-        )
+        self.avoids_mask = AVOID_MASKS
+        every_step = output != "last" or self.avoids_mask
+        layer = getattr(keras.layers, cell)(units, return_sequences=every_step, zero_output_for_mask=every_step)
         self.stock = keras.layers.Bidirectional(layer) if two_way else layer
         self.channels = units * (2 if two_way else 1)
 
@@ -126,12 +128,28 @@ class Recurrent(keras.layers.Layer):
 
             values = bridge.recurrent(sequence, self.stock.weights, self.cell, self.gives, training)
         else:
-            with warnings.catch_warnings():
-                # Keras's recurrent layers obey a mask but do not hand it on. Here ``keep`` is handed on instead.
-                warnings.filterwarnings("ignore", ".*will therefore destroy the mask")
-                values = self.stock(sequence["values"], mask=keep, training=training)
+            values = (self._without_mask if self.avoids_mask else self._with_mask)(sequence["values"], keep)
             values = _global_max(values, keep) if self.gives == "max" else values
         return {"values": values, "keep": keep} if self.gives == "sequence" else values
+
+    def _with_mask(self, values: Any, keep: Any) -> Any:
+        with warnings.catch_warnings():
+            # Keras's recurrent layers obey a mask but do not hand it on. Here ``keep`` is handed on instead.
+            warnings.filterwarnings("ignore", ".*will therefore destroy the mask")
+            return self.stock(values, mask=keep)
+
+    def _without_mask(self, values: Any, keep: Any) -> Any:
+        """The same values. Each direction reads its real steps first, so padding cannot reach them."""
+        if isinstance(self.stock, keras.layers.Bidirectional):
+            steps = ops.cumsum(ops.ones_like(keep, "int32"), axis=1)
+            order = ops.where(keep, ops.sum(keep, axis=1, keepdims=True) - steps, steps - 1)[..., None]
+            # The backward layer reads its input from the end, and gives its steps in the order of reading.
+            backward = self.stock.backward_layer(ops.flip(ops.take_along_axis(values, order, axis=1), axis=1))
+            backward = backward if self.gives == "last" else ops.take_along_axis(backward, order, axis=1)
+            values = join([self.stock.forward_layer(values), backward])
+        else:
+            values = self.stock(values)
+        return last_step({"values": values, "keep": keep}) if self.gives == "last" else masked(values, keep)
 
 
 class Convolution(keras.layers.Layer):

@@ -39,7 +39,13 @@ def compiled(model: Any, method: str) -> Callable[..., Any]:
     """
     if keras.backend.backend() != "tensorflow":
         step: Callable[..., Any] = getattr(model, f"{method}_on_batch")
-        return (lambda x, y: step(x, y, return_dict=True)["loss"]) if method == "train" else step
+        if method == "train":
+            return lambda x, y: step(x, y, return_dict=True)["loss"]
+        if keras.backend.backend() == "torch":
+            import torch
+
+            step = torch.no_grad()(step)
+        return step
     import tensorflow as tf
 
     def train(x: Any, y: Any) -> Any:

@@ -66,6 +66,17 @@ def test_recurrent_outputs_and_gradients_match_keras(cell, two_way, trainable, o
 
 
 @pytest.mark.parametrize(
+    ("cell", "two_way", "output"),
+    [("GRU", True, "sequence"), ("LSTM", True, "last"), ("GRU", True, "max"), ("SimpleRNN", False, "last")],
+)
+def test_recurrent_layers_give_the_same_without_a_mask(cell, two_way, output, monkeypatch):
+    monkeypatch.setattr(layers, "AVOID_MASKS", True)
+    models = pair(lambda t: [layers.Recurrent(t, cell, 11, two_way, output)], True)
+    assert models[0].layers[2].avoids_mask
+    assert_same(models, batch(LENGTHS))
+
+
+@pytest.mark.parametrize(
     ("width", "pool", "trainable"), [(1, 1, True), (2, 2, True), (3, 3, False), (4, "max", True), (5, "max", False)]
 )
 def test_convolution_outputs_and_gradients_match_keras(width, pool, trainable):
