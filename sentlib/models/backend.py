@@ -44,7 +44,8 @@ def start(layers: str, seed: int) -> dict[str, str]:
         # Around the kernels there is too little graph to repay the seconds that optimizing it takes.
         tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": kernels})
     keras.backend.clear_session(free_memory=False)
-    precision = "mixed_float16" if device and layers == "fast" else "float32"
+    # PyTorch runs each operation from Python, so the casts of mixed precision cost it more than they save.
+    precision = "mixed_float16" if device and layers == "fast" and backend != "torch" else "float32"
     keras.config.set_dtype_policy(precision)
     keras.utils.set_random_seed(seed)
     return {

@@ -20,7 +20,7 @@ class Batcher:
     Attributes
     ----------
     multiple
-        Round a batch's length up to a multiple of this, for backends that compile once for each shape.
+        Round a batch's length up to a multiple of this, for backends that compile or plan once for each shape.
     """
 
     size: int

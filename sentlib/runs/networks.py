@@ -55,7 +55,8 @@ class Network:
         # A user's model may not mask, and then only fixed padding keeps a prediction independent of its batch.
         by_length = training.batching == "length" and spec.model.reads == "tokens" and learner.ignores_padding()
         setup["batching"] = "length" if by_length else "fixed"
-        return cls(learner, Batcher(training.batch_size, by_length, 32 if setup["backend"] == "jax" else 1), setup)
+        multiple = 1 if setup["backend"] == "tensorflow" else 32
+        return cls(learner, Batcher(training.batch_size, by_length, multiple), setup)
 
     def predict(self, x: NDArray[Any]) -> NDArray[Any]:
         """Probabilities, reviews by classes."""

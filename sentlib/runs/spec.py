@@ -19,7 +19,8 @@ class Training(Frozen):
     Attributes
     ----------
     layers
-        ``fast`` takes the CPU kernels under TensorFlow, and stock layers in mixed precision on a GPU.
+        ``fast`` takes the CPU kernels under TensorFlow, and stock layers on a GPU, in mixed precision
+        unless the backend is PyTorch.
         ``stock`` is always Keras's own layers in float32.
     batching
         ``length`` batches reviews of like length. ``fixed`` pads every review to the most tokens.

@@ -24,6 +24,8 @@ WORKER_BYTES = 4e9
 # Some of each run's memory is never given back, so a worker that is left holding this much is replaced.
 # A restart takes ten seconds, so after a short run it may hold half as much again.
 SPENT_BYTES, SHORT_SECONDS = 1.8e9, 180
+# What the CUDA libraries add to a worker before it has trained anything.
+CUDA_BYTES = 1.5e9
 WORKERS_PER_GPU = 3
 ENVIRONMENT = {
     **dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "MALLOC_ARENA_MAX"], "1"),
@@ -68,6 +70,7 @@ class LocalWorker:
     def __init__(self, **environment: str) -> None:
         self.environment = os.environ | ENVIRONMENT | environment | {"PYTHONPATH": os.pathsep.join(sys.path)}
         self.process: subprocess.Popen[bytes] | None = None
+        self.spent_bytes = SPENT_BYTES + CUDA_BYTES * ("CUDA_VISIBLE_DEVICES" in environment)
 
     def __call__(self, function: Callable[..., Any], *arguments: Any) -> Any:
         if self.process is None:
@@ -88,7 +91,7 @@ class LocalWorker:
             raise RunError(
                 f"its worker died with status {process.returncode}, perhaps for lack of memory. {last}"
             ) from None
-        allowed = SPENT_BYTES * (1.5 if time.monotonic() - start < SHORT_SECONDS else 1)
+        allowed = self.spent_bytes * (1.5 if time.monotonic() - start < SHORT_SECONDS else 1)
         if psutil.Process(process.pid).memory_info().rss > allowed:
             self.stop()
         return _result(outcome)
