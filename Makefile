@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 # Without cached bytecode, every worker and kernel would compile its libraries again.
@@ -9,9 +9,10 @@ INSTALL := uv pip install --quiet --system-certs --python $(BIN)/python
 
 install: .venv/ready
 
-.venv/ready: requirements.lock pyproject.toml
-	$(PYTHON) -m venv .venv
+.venv/ready: requirements.lock pyproject.toml .python-version
+	$(PYTHON) -m venv --clear .venv
 	$(BIN)/python -m pip install --quiet uv
+	$(BIN)/$(INSTALL) --constraint requirements.lock --only-binary gensim gensim 2>/dev/null || scripts/build-gensim
 	$(BIN)/$(INSTALL) --requirement requirements.lock --editable .
 	touch $@
 
@@ -26,9 +27,10 @@ test: install
 
 # PyTorch is a peer in the benchmark only, so it stays out of the lock.
 bench: install
-	$(BIN)/python -m pip install --quiet torch==2.13.0
+	$(BIN)/python -m pip install --quiet torch==2.16.0
 	$(BIN)/python benchmarks/run.py
 
+# TensorFlow asks for another h5py on each Python, which one lock cannot hold.
 lock: install
-	$(BIN)/uv pip compile --quiet --system-certs --universal --python-version 3.11 --no-header --no-annotate \
-		--extra test pyproject.toml --output-file requirements.lock
+	$(BIN)/uv pip compile --quiet --system-certs --universal --upgrade --python-version 3.13 --no-header --no-annotate \
+		--no-emit-package h5py --extra test pyproject.toml --output-file requirements.lock

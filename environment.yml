@@ -4,7 +4,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python=3.11
+  - python=3.13  # the latest for which pip finds a wheel of gensim
   - pip
   - pip:
       - --requirement requirements.lock

@@ -38,7 +38,7 @@ def test_papermill_stops_at_a_misspelt_parameter(tmp_path):
 )
 def test_an_ill_typed_parameter_is_named(name, value):
     with pytest.raises(InputError, match=f"The parameter {name} is "):
-        check({"__annotations__": {"mask": bool, "epochs": int}, "mask": True, "epochs": 1, name: value})
+        check({"In": ["mask: bool = True", "oops(", "epochs: int = 1"], "mask": True, "epochs": 1, name: value})
 
 
 def test_other_runs_never_go_among_the_studys_records(corpus):

@@ -22,17 +22,21 @@ def note(monkeypatch):
     return beneath
 
 
+CPU, ROUNDED = {"device": "CPU", "precision": "float32"}, {"device": "CPU", "precision": "bfloat16 products"}
+
+
 @pytest.mark.parametrize(
-    ("precisions", "said"),
+    ("setups", "said"),
     [
-        (["float32", "bfloat16 products", "float32", None], "Precision differs: 1 in bfloat16 products, 2 in float32."),
-        (["bfloat16 products", "bfloat16 products", None], None),
+        ([CPU, ROUNDED, CPU, {}], "Setups differ: 1 on a CPU in bfloat16 products, 2 on a CPU in float32."),
+        ([CPU, CPU | {"device": "A card"}], "Setups differ: 1 on a CPU in float32, 1 on a GPU in float32."),
+        ([ROUNDED, ROUNDED, {"device": "CPU"}], None),
     ],
 )
-def test_a_table_that_mixes_precisions_says_so(spec, note, precisions, said):
-    summary, runs = note((spec, {"precision": precision} if precision else {}) for precision in precisions)
+def test_a_table_that_mixes_devices_or_precisions_says_so(spec, note, setups, said):
+    summary, runs = note((spec, setup) for setup in setups)
     assert summary.endswith(said or "3 runs.")
-    assert runs.count(", in bfloat16 products") == bool(said)
+    assert runs.count(", on a ") == (len(list(filter(None, setups))) if said else 0)
 
 
 def test_runs_are_named_by_what_tells_them_apart(spec, note):

@@ -1,6 +1,7 @@
 """Identify a user's model by its code, so that editing it makes a new run."""
 
 import ast
+import dataclasses
 import dis
 import inspect
 import sys
@@ -41,8 +42,17 @@ def _describe(value: Any, seen: set[int]) -> Iterator[str]:
             parts += [value.__globals__[name] for name in sorted(_names(value.__code__) & value.__globals__.keys())]
         else:
             members = {name: member for name, member in vars(value).items() if callable(member) or name[0] != "_"}
+            members.pop("__annotate_func__", None)
+            if dataclasses.is_dataclass(value):
+                # Its generated methods have no source, so its fields stand for them.
+                members = {name: member for name, member in members.items() if not _is_generated(member)}
+                members["fields"] = [(field.name, field.default_factory) for field in dataclasses.fields(value)]
             parts = [getattr(value, "__bases__", ()), dict(sorted(members.items()))]
         yield from _describe(parts, seen)
+
+
+def _is_generated(member: Any) -> bool:
+    return inspect.isfunction(function := inspect.unwrap(member)) and function.__code__.co_filename == "<string>"
 
 
 def _names(code: CodeType) -> set[str]:

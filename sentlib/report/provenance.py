@@ -15,28 +15,34 @@ IN_BOOK = "SENTLIB_BOOK"
 
 
 def sources(records: Collection[Facts], deviations: Mapping[str, str]) -> None:
-    """Show, folded, the deviations that touch a result and the records behind it. Say if their precision differs."""
+    """Show, folded, the deviations that touch a result and the records behind it. Say if their setups differ."""
     if not records:
         return
-    precisions = Counter(filter(None, (facts.environment.get("precision") for facts in records)))
-    mixed = len(precisions) > 1
+    setups = Counter(filter(None, map(_setup, records)))
+    mixed = len(setups) > 1
     items = [Markup("<li><strong>{}.</strong> {}</li>").format(*item) for item in deviations.items()]
     for facts, name in zip(records, _names([facts.spec for facts in records]), strict=True):
         commit = facts.environment.get("commit")
         where = f"commit {commit[:8]}{commit[40:]}" if commit else "an installed copy"
-        if mixed and (precision := facts.environment.get("precision")):
-            where += f", in {precision}"
+        if mixed and (setup := _setup(facts)):
+            where += f", {setup}"
         shown = link(name, f"../records/{facts.key}.json") if os.environ.get(IN_BOOK) else f"{name} ({facts.key})"
         items.append(Markup("<li>{}, from {}</li>").format(shown, where))
     summary = f"Deviations here: {', '.join(deviations)}. " if deviations else ""
     summary += f"Specs and commits: {len(records)} run{'s' * (len(records) > 1)}."
     if mixed:
-        summary += f" Precision differs: {', '.join(f'{n} in {name}' for name, n in sorted(precisions.items()))}."
+        summary += f" Setups differ: {', '.join(f'{count} {setup}' for setup, count in sorted(setups.items()))}."
     show(
         Markup('<details class="sl-sources"><summary>{}</summary><ul>{}</ul></details>').format(
             summary, Markup().join(items)
         )
     )
+
+
+def _setup(facts: Facts) -> str:
+    """A network's device and precision. Other models have no choice of either."""
+    precision = facts.environment.get("precision")
+    return f"on a {'GPU' if facts.on_gpu else 'CPU'} in {precision}" if precision else ""
 
 
 def _names(specs: Sequence[Spec]) -> list[str]:
@@ -65,6 +71,9 @@ def _choices(spec: Spec) -> dict[str, Any]:
         "corpus.words": spec.corpus.words,
         "vectors": " + ".join(map(str, spec.vectors)),
         "features": spec.features and " ".join(spec.features.columns) + " (cleaned)" * spec.features.cleaned,
+        "features.liwc": spec.features and spec.features.liwc,
+        "validation_scores": spec.validation_scores,
+        "examples": len(spec.examples),
         "timed": spec.timed,
     }
     for part in ("text", "split", "training"):

@@ -1,4 +1,4 @@
-"""How long runs will take, judged by the most similar records."""
+"""How long runs will take, judged by the most similar records from the same kind of device."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -8,6 +8,7 @@ from sentlib.models.kernels import threads
 from sentlib.runs.record import Facts
 from sentlib.runs.spec import Spec
 from sentlib.runs.store import Store
+from sentlib.runs.workers import gpus
 
 STOCK_SLOWDOWN = {"fixed": 5.0, "length": 3.0}
 
@@ -18,6 +19,8 @@ def forecast(specs: Iterable[Spec], store: Store) -> dict[str, float]:
     for key in store:
         with suppress(DamagedRecordError):
             known.append(store.load(key).facts)
+    has_gpu = bool(gpus())
+    known = [facts for facts in known if facts.on_gpu == has_gpu or facts.spec.model.kind != "network"]
     return {spec.key: _seconds(spec, known) for spec in specs}
 
 

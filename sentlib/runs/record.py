@@ -74,6 +74,11 @@ class Facts(BaseModel):
     picks: dict[Pick, int] = {}
     cost: Cost
 
+    @property
+    def on_gpu(self) -> bool:
+        """Whether the run was made on a GPU."""
+        return bool(self.environment.get("device", "CPU") != "CPU")
+
 
 @dataclass(frozen=True)
 class Record:

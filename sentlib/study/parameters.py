@@ -2,6 +2,7 @@
 
 import ast
 import difflib
+from contextlib import suppress
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, TypeAdapter, ValidationError
@@ -32,9 +33,20 @@ def passed(namespace: dict[str, Any]) -> set[str]:
     }
 
 
+def annotated(namespace: dict[str, Any]) -> dict[str, str]:
+    """Each annotated variable's annotation, read from IPython's history. From Python 3.14, a cell leaves no other."""
+    found = {}
+    for cell in namespace.get("In", []):
+        with suppress(SyntaxError):
+            for node in ast.parse(cell).body:
+                if isinstance(node, ast.AnnAssign) and isinstance(node.target, ast.Name):
+                    found[node.target.id] = ast.unparse(node.annotation)
+    return found
+
+
 def check(namespace: dict[str, Any]) -> Common:
     """Check a notebook's variables against the annotations in its parameters cell."""
-    declared = namespace.get("__annotations__", {})
+    declared = annotated(namespace)
     for name in sorted(passed(namespace) - declared.keys()):
         close = difflib.get_close_matches(name, declared, n=1)
         hint = f"Did you mean {close[0]}?" if close else f"This notebook takes {', '.join(declared)}."
@@ -46,7 +58,7 @@ def check(namespace: dict[str, Any]) -> Common:
         raise InputError(f"The parameter {explain(error)}. {advice}") from None
     for name in declared.keys() & namespace.keys() - Common.model_fields.keys():
         try:
-            TypeAdapter(declared[name]).validate_python(namespace[name], strict=True)
+            TypeAdapter(eval(declared[name], namespace)).validate_python(namespace[name], strict=True)
         except ValidationError as error:
             raise InputError(
                 f"The parameter {name} is {namespace[name]!r}: {error.errors()[0]['msg']}. {advice}"

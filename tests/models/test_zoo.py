@@ -121,3 +121,15 @@ def test_a_users_model_is_keyed_by_all_of_its_source(tmp_path):
 
     assert key() == key(body="return helper( SIZE )  # a remark")
     assert len({key(), key(body="return helper(SIZE + 1)"), key(helper="return -size"), key(size=2)}) == 4
+
+
+def test_a_users_model_is_keyed_by_its_dataclass(tmp_path):
+    def key(fields):
+        source = f"from dataclasses import *\n@dataclass\nclass Sizes:\n    {fields}\ndef mine(task):\n    Sizes()\n"
+        (path := tmp_path / f"cell{len(list(tmp_path.iterdir()))}.py").write_text(source)
+        exec(compile(source, path, "exec"), namespace := {"__name__": "__main__"})
+        return estimator(namespace["mine"])().key
+
+    factory = "units: list = field(default_factory=lambda: [{}])".format
+    assert key("units: int = 1") == key("units: int = 1  # a remark")
+    assert len({key("units: int = 1"), key("units: int = 2"), key(factory(1)), key(factory(2))}) == 4

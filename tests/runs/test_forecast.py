@@ -16,6 +16,16 @@ def test_a_forecast_follows_the_record_of_a_like_run(corpus, tmp_path):
     assert forecast([same, smaller], store) == pytest.approx({same.key: 1000, smaller.key: 250}, rel=0.05)
 
 
+@pytest.mark.parametrize(("devices", "followed"), [("", False), ("0", True)])
+def test_a_gpus_time_is_no_guide_to_a_cpus(spec, tmp_path, monkeypatch, devices, followed):
+    record, store = execute(Spec(model=bag_of_words(), corpus=spec.corpus)), Store(tmp_path)
+    record.facts.spec, record.facts.key = (network := spec.but(epochs=1)), network.key
+    record.facts.cost.core_seconds, record.facts.environment["device"] = 1000, "A graphics card"
+    store.save(record)
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", devices)
+    assert (forecast([network], store)[network.key] > 500) == followed
+
+
 def test_a_timed_run_leaves_cores_idle(spec):
     linear = Spec(model=bag_of_words(), corpus=spec.corpus, timed=True)
     assert [busy_cores(each, 8) for each in (spec, spec.but(timed=True), linear)] == [8, 2, 1]

@@ -138,8 +138,8 @@ def test_a_dask_cluster_hands_its_records_back_and_survives_a_crash(spec, tmp_pa
     assert {Store(tmp_path).load(key).facts.key for key in Store(tmp_path)} == {each.key for each in specs}
 
 
-def test_a_worker_is_reused_until_it_holds_too_much_memory(monkeypatch):
+def test_a_worker_is_reused_until_it_holds_too_much_memory():
     worker = workers.LocalWorker()
     first = worker(os.getpid)
-    monkeypatch.setattr(workers, "SPENT_BYTES", 0)
+    worker.spent_bytes = 0
     assert worker(os.getpid) == first != worker(os.getpid)
