@@ -58,7 +58,8 @@ def bag_of_words(
 
     grams = {"ngram_range": (1, longest), "min_df": 2, "token_pattern": r"[\w']+|[!?]"}
     c = c or (10.0 if kind == "logistic regression" else 1.0)
-    linear = LinearSVC(C=c, random_state=task.seed) if kind.endswith("SVM") else LogisticRegression(C=c, max_iter=1000)
+    logistic = LogisticRegression(alpha=1 / c, max_iter=1000)
+    linear = LinearSVC(C=c, random_state=task.seed) if kind.endswith("SVM") else logistic
     if kind.startswith("NB"):
         weighted = make_pipeline(BayesWeights(), linear)
         return make_pipeline(CountVectorizer(binary=True, **grams), OneVsRestClassifier(weighted))
