@@ -97,10 +97,16 @@ class Runs:
         return [float(np.mean([getattr(record.facts.cost, name) for record in folds])) for folds in self.by_seed]
 
 
+def machines_of(*groups: Runs) -> list[str]:
+    """Each processor and device behind some runs, in words."""
+    setups = (record.facts.environment for runs in groups for record in runs.records)
+    return sorted({", ".join(filter(None, map(setup.get, ("processor", "device")))) for setup in setups})
+
+
 def timed_on(*groups: Runs) -> tuple[str, bool]:
     """The hardware behind some runs, in words, and whether it is alike enough for their times to be compared."""
     setups = [record.facts.environment for runs in groups for record in runs.records]
-    machines = sorted({", ".join(filter(None, map(setup.get, ("processor", "device")))) for setup in setups})
+    machines = machines_of(*groups)
     cores = sorted({setup["cores"] for setup in setups if "cores" in setup})
     alike = len(machines) <= 1 and len(cores) <= 1
     words = f"Timed on {' and on '.join(machines)}." + (f" Networks had {' or '.join(cores)}." if cores else "")
