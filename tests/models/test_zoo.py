@@ -33,7 +33,9 @@ def test_a_network_changes_only_with_its_revision(case, float32):
 
 def test_jax_trains_every_network_on_the_gpus_path():
     assert set(architectures.VARIANTS) == {name for name, made in packaged().items() if made.kind == "network"}
-    command, environment = [sys.executable, architectures.__file__, "gpu"], os.environ | {"KERAS_BACKEND": "jax"}
+    command = [sys.executable, architectures.__file__, "gpu"]
+    # Optimizing would take longer than the six steps that follow it.
+    environment = os.environ | {"KERAS_BACKEND": "jax", "JAX_DISABLE_MOST_OPTIMIZATIONS": "1"}
     done = subprocess.run(command, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr[-3000:]
     for found in json.loads(done.stdout).values():
