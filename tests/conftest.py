@@ -14,7 +14,7 @@ settings.load_profile("seeded")
 
 def pytest_collection_modifyitems(items):
     """The book's tests take as long as all the others, so they start first."""
-    items.sort(key=lambda item: item.path.name != "test_book.py")
+    items.sort(key=lambda item: (item.path.name != "test_book.py", item.path.name))
 
 
 @pytest.fixture(scope="session", autouse=True)
