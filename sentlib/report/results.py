@@ -23,6 +23,7 @@ MARKS = {
     "not run": "○",
     "not judged": "○",
 }
+SAMPLE = "on a non-random 3% sample"
 HEADINGS = {"f1": "F1", "sd": "SD", "n": "Count", "t": "t", "p_value": "p", "std_error": "Standard error"}
 
 
@@ -34,7 +35,7 @@ def scorecard(claims: pd.DataFrame, caption: str = "", page: str = "", folded: b
         verdict = Markup('<span class="sl-verdict sl-{}">{}\xa0{}</span>').format(
             row.verdict.replace(" ", "-"), MARKS[row.verdict], row.verdict
         )
-        sample = "on a non-random 3% sample" if row.corpus.endswith("-sample") else ""
+        sample = SAMPLE if row.corpus.endswith("-sample") else ""
         rows.append(
             {
                 "Claim": lines(link(row.claim, page) if page else row.claim, f"{row.source}; {row.unit}"),
