@@ -15,6 +15,9 @@ from commands import call
 from sentlib import layout
 
 PAPERS = {"gloword", "mbi_grumconv", "review_features", "bilstm_attention", "contrastive_food"}
+# One worker, since other tests have the second core. Word vectors get less training where a notebook allows it.
+QUICK = ["-p", "profile", "quick", "-p", "workers", 1]
+BRIEF = [*QUICK, "-p", "vector_epochs", 1, "-p", "window", 1]
 
 
 def contents(folder):
@@ -31,15 +34,15 @@ def study(tmp_path_factory):
 def html(study, tmp_path_factory):
     """Every notebook trained under quick, and their book built where no Keras backend can be imported."""
     committed = contents(study / "results")
-    call(study, "papermill", "notebooks/gloword.ipynb", "out.ipynb", "-p", "profile", "quick")
+    call(study, "papermill", "notebooks/gloword.ipynb", "out.ipynb", *QUICK)
     trained = contents(study / "local")
-    call(study, "sentlib", "run", "-p", "profile", "quick")
+    call(study, "sentlib", "run", *BRIEF)
     assert trained.items() <= contents(study / "local").items()
     assert contents(study / "results") == committed
     barrier = tmp_path_factory.mktemp("barrier")
     for name in ("tensorflow", "keras"):
         (barrier / f"{name}.py").write_text("raise SystemExit('the book imported a backend')")
-    assert "WARNING" not in call(study, "sentlib", "book", "-p", "profile", "quick", PYTHONPATH=str(barrier))
+    assert "WARNING" not in call(study, "sentlib", "book", *BRIEF, PYTHONPATH=str(barrier))
     return study / "local" / "quick" / "_build" / "html"
 
 
