@@ -5,7 +5,7 @@ from sentlib import InputError, gap, score
 from sentlib.claims import measures, verdicts
 from sentlib.claims.claims import Claims
 from sentlib.claims.deviations import Deviation, fidelity
-from sentlib.runs.group import Runs, timed_on
+from sentlib.runs.group import Runs, machine_marks, timed_on
 from sentlib.runs.record import Cost, Facts, Record, quantize
 from sentlib.stats import Estimate
 
@@ -139,6 +139,19 @@ def test_a_machine_is_named_once_though_only_networks_record_their_cores(runs):
     machine = {"processor": "A", "device": "CPU"}
     network, linear = runs(90, setup=machine | {"cores": "two cores"}), runs(90, setup=machine)
     assert timed_on(network, linear) == ("Timed on A, CPU. Networks had two cores.", True)
+
+
+def test_times_from_several_machines_are_lettered(runs):
+    old, new = runs(90, setup={"processor": "Old"}), runs(90, setup={"processor": "New", "cores": "two cores"})
+    assert machine_marks({"one": [old], "two": [old]}) == ({}, "Timed on Old.")
+    marks, key = machine_marks({"one": [old], "two": [new], "three": [old], "both": [old, new]})
+    assert marks == {"one": "A", "two": "B", "three": "A", "both": "C"}
+    assert "A: Timed on Old. B: Timed on New. Networks had two cores. C: Timed on New and on Old." in key
+
+
+def test_runs_are_complete_only_with_every_seed(runs):
+    assert runs(90, 90).complete
+    assert not runs(90, None).complete
 
 
 def test_a_model_that_gives_one_answer_is_pointed_out(runs):

@@ -23,8 +23,12 @@ MARKS = {
     "not run": "○",
     "not judged": "○",
 }
-SAMPLE = "on a non-random 3% sample"
 HEADINGS = {"f1": "F1", "sd": "SD", "n": "Count", "t": "t", "p_value": "p", "std_error": "Standard error"}
+
+
+def sample_remark(corpus: str) -> str:
+    """The words that go beside a result from a sample of a paper's corpus. Other corpora need none."""
+    return "on a non-random 3% sample" if corpus.endswith("-sample") else ""
 
 
 def scorecard(claims: pd.DataFrame, caption: str = "", page: str = "", folded: bool = False) -> None:
@@ -35,14 +39,13 @@ def scorecard(claims: pd.DataFrame, caption: str = "", page: str = "", folded: b
         verdict = Markup('<span class="sl-verdict sl-{}">{}\xa0{}</span>').format(
             row.verdict.replace(" ", "-"), MARKS[row.verdict], row.verdict
         )
-        sample = SAMPLE if row.corpus.endswith("-sample") else ""
         rows.append(
             {
                 "Claim": lines(link(row.claim, page) if page else row.claim, f"{row.source}; {row.unit}"),
                 "Paper": number(row.reported, layout),
                 "Ours": cell(Estimate(row.ours, row.low, row.high), layout),
                 "Verdict": lines(verdict, row.here and f"On this corpus: {row.here}.", row.detail),
-                "Fidelity": lines(row.fidelity, sample, "" if page else row.deviations),
+                "Fidelity": lines(row.fidelity, sample_remark(row.corpus), "" if page else row.deviations),
             }
         )
     table(

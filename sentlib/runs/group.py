@@ -1,7 +1,8 @@
 """One configuration's runs, over seeds and folds, as a chapter reads them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from string import ascii_uppercase
 from typing import Any, Self
 
 import numpy as np
@@ -60,6 +61,11 @@ class Runs:
         """The same records in one list."""
         return [record for folds in self.by_seed for record in folds]
 
+    @property
+    def complete(self) -> bool:
+        """Whether every spec has a record."""
+        return len(self.by_seed) == len(self.grid)
+
     def at(self, pick: Pick) -> Self:
         """The same runs under another epoch rule: ``last``, or the best on ``validation``, ``test`` or ``test_f1``."""
         return replace(self, pick=pick)
@@ -97,8 +103,7 @@ class Runs:
         return [float(np.mean([getattr(record.facts.cost, name) for record in folds])) for folds in self.by_seed]
 
 
-def machines_of(*groups: Runs) -> list[str]:
-    """Each processor and device behind some runs, in words."""
+def _machines(*groups: Runs) -> list[str]:
     setups = (record.facts.environment for runs in groups for record in runs.records)
     return sorted({", ".join(filter(None, map(setup.get, ("processor", "device")))) for setup in setups})
 
@@ -106,8 +111,21 @@ def machines_of(*groups: Runs) -> list[str]:
 def timed_on(*groups: Runs) -> tuple[str, bool]:
     """The hardware behind some runs, in words, and whether it is alike enough for their times to be compared."""
     setups = [record.facts.environment for runs in groups for record in runs.records]
-    machines = machines_of(*groups)
+    machines = _machines(*groups)
     cores = sorted({setup["cores"] for setup in setups if "cores" in setup})
     alike = len(machines) <= 1 and len(cores) <= 1
     words = f"Timed on {' and on '.join(machines)}." + (f" Networks had {' or '.join(cores)}." if cores else "")
     return words if alike else f"{words} Such times cannot be compared.", alike
+
+
+def machine_marks(timings: Mapping[str, Sequence[Runs]]) -> tuple[dict[str, str], str]:
+    """A letter for the machine that timed each model, and the key in words. One machine for all needs no letters."""
+    names: dict[tuple[str, ...], list[str]] = {}
+    for name, groups in timings.items():
+        names.setdefault(tuple(_machines(*groups)), []).append(name)
+    words = [timed_on(*(runs for name in together for runs in timings[name]))[0] for together in names.values()]
+    if len(words) <= 1:
+        return {}, "".join(words)
+    marks = {name: mark for mark, together in zip(ascii_uppercase, names.values(), strict=False) for name in together}
+    key = " ".join(f"{mark}: {said}" for mark, said in zip(ascii_uppercase, words, strict=False))
+    return marks, f"Only times with the same letter can be compared. {key}"
