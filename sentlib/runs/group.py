@@ -123,9 +123,12 @@ def machine_marks(timings: Mapping[str, Sequence[Runs]]) -> tuple[dict[str, str]
     names: dict[tuple[str, ...], list[str]] = {}
     for name, groups in timings.items():
         names.setdefault(tuple(_machines(*groups)), []).append(name)
-    words = [timed_on(*(runs for name in together for runs in timings[name]))[0] for together in names.values()]
+    lettered = dict(zip(ascii_uppercase, names.values(), strict=False))
+    words = {
+        mark: timed_on(*(runs for name in together for runs in timings[name]))[0] for mark, together in lettered.items()
+    }
     if len(words) <= 1:
-        return {}, "".join(words)
-    marks = {name: mark for mark, together in zip(ascii_uppercase, names.values(), strict=False) for name in together}
-    key = " ".join(f"{mark}: {said}" for mark, said in zip(ascii_uppercase, words, strict=False))
+        return {}, "".join(words.values())
+    marks = {name: mark for mark, together in lettered.items() for name in together}
+    key = " ".join(f"{mark}: {said}" for mark, said in words.items())
     return marks, f"Only times with the same letter can be compared. {key}"
