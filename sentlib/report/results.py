@@ -67,8 +67,9 @@ def comparison(numbers: pd.DataFrame, caption: str, differences: bool = True) ->
             heading = heading if found.metric in HEADINGS else heading[0].upper() + heading[1:]
             row[heading] = _beside(found, differences, crowded=len(cells) > 4)
         rows.append(row)
-    beside = " and its difference from the paper" if differences else ""
-    key = f" Ours is in bold, over its 95% interval{beside}." if numbers.ours.notna().any() else ""
+    below = ["its 95% interval"] * bool(numbers.low.notna().any()) + ["its difference from the paper"] * differences
+    over = f", over {' and '.join(below)}" if below else ""
+    key = f" Ours is in bold{over}." if numbers.ours.notna().any() else ""
     table(rows, caption + key)
 
 
