@@ -91,14 +91,21 @@ def test_the_book_in_a_browser(html):
                 "[...document.images].filter(i => !i.naturalWidth || !i.alt).map(i => i.src.slice(0, 80))"
             )
             problems += [f"{path.name} is too wide"] * (page.evaluate("document.documentElement.scrollWidth") > 390)
-            cells = " ".join(page.locator(".sl-table").all_text_contents())
-            problems += re.findall(r"<small>|\bnan\b|\b[0-9a-f]{16}\b", cells)
+            cells = " ".join(page.locator(".sl-table td").all_text_contents())
+            problems += re.findall(r"<small>|\bnan\b|\b[0-9a-f]{16}\b|\d\.\d{6}", cells)
+            problems += [f"{path.name} has a table that scrolls sideways"] * page.evaluate(
+                "[...document.querySelectorAll('table')].some(t => t.getBoundingClientRect().right > innerWidth)"
+            )
             for link in page.evaluate("[...new Set([...document.links].map(a => a.href))]"):
                 target, fragment = html / unquote(urlparse(link).path[1:]), unquote(urldefrag(link).fragment)
                 if link.startswith(home) and not (
                     target.is_file() and (not fragment or f'id="{fragment}"' in target.read_text())
                 ):
                     problems.append(f"{path.name} links to {link}")
+        page.set_viewport_size({"width": 1366, "height": 768})
+        page.goto(f"{home}index.html")
+        summary = page.locator(".tag_summary").bounding_box()
+        problems += ["the findings do not fit on one screen"] * (summary["y"] + summary["height"] > 768)
         page.goto(f"{home}search.html?q=attention")
         page.wait_for_selector("#search-results a[href*='bilstm_attention']")
         server.shutdown()

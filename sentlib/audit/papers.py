@@ -13,7 +13,7 @@ from sentlib.audit.matrices import SCORES, Row
 from sentlib.audit.printed import Printed
 from sentlib.audit.scores import Result, check_rows, implied_positives, say_mends
 from sentlib.errors import InputError
-from sentlib.reported import read_reported
+from sentlib.reported import in_words, read_reported
 from sentlib.stats import stars
 
 COLUMNS = ["paper", "table", "row", "check", "consistent", "detail"]
@@ -111,7 +111,7 @@ def _follows(row: Numbers, rule: Callable[[Numbers], tuple[Printed, list[float]]
     detail = f"{printed.text} is printed, and about {values[0]:.3g} follows."
     if holds(row):
         return Result(True, detail)
-    mends = [f"{n} {slip.text} for {row[n].text}" for n in uses for slip in row[n].slips() if holds({**row, n: slip})]
+    mends = [(name, slip, row[name]) for name in uses for slip in row[name].slips() if holds({**row, name: slip})]
     return Result(False, detail + say_mends(mends))
 
 
@@ -156,7 +156,6 @@ def _cross_references(reported: pd.DataFrame, numbers: Mapping[tuple[str, str], 
             if cell.table == "text"
             else "table against table"
         )
-        detail = (
-            f"{cell.metric} is {printed.text} here, and {value * printed.scale:.4g} by Table {added.partition('|')[0]}."
-        )
+        there = f"{value * printed.scale:.4g} by Table {added.partition('|')[0]}"
+        detail = f"{in_words(cell.metric, capital=True)} is {printed.text} here, and {there}."
         yield cell.table, cell.row, check, Result(agrees, detail)

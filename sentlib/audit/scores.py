@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from sentlib.audit.matrices import FOUND, NONE, READINGS, UNDECIDED, Row, search
+from sentlib.audit.printed import Printed
+from sentlib.reported import in_words
 
 
 @dataclass(frozen=True)
@@ -91,11 +93,12 @@ def _mends(row: Row, averaged: str) -> str:
         for place, (state, _) in zip(tried, search([mended[place] for place in tried]), strict=True)
         if state == FOUND
     ]
-    return say_mends([f"{name} {slip.text} for {row.scores[name].text}" for name, slip in fitting])
+    return say_mends([(name, slip, row.scores[name]) for name, slip in fitting])
 
 
-def say_mends(mends: list[str]) -> str:
-    """Name the one-digit changes that would mend a row."""
+def say_mends(changes: list[tuple[str, Printed, Printed]]) -> str:
+    """Name the one-digit changes that would mend a row, each given as a metric, its new number and its printed one."""
+    mends = [f"{in_words(metric)} {new.text} for {old.text}" for metric, new, old in changes]
     more = f", or {len(mends) - 3} others" if len(mends) > 3 else ""
     return f" One changed digit would mend it: {', or '.join(mends[:3])}{more}." if mends else ""
 

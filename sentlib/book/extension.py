@@ -68,7 +68,7 @@ def _execute(book: Path, out: Path) -> dict[str, str]:
 def _folded(notebook: Any, has_method: bool) -> str:
     """A chapter's code is folded away, and a summary page's is left out."""
     for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
-        cell.metadata = {"tags": ["hide-input" if has_method else "remove-input"]}
+        cell.metadata = {"tags": [*cell.metadata.get("tags", ()), "hide-input" if has_method else "remove-input"]}
     return str(nbformat.writes(notebook))
 
 

@@ -17,6 +17,8 @@ from sentlib.stats import Estimate
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#777777"]
 MARKERS = list("os^Dv<>P")
 AXES = {"accuracy": "Accuracy (%)", "loss": "Loss, with any L2 penalty", "f1": "F1 (%)"}
+# Widths in inches. Shrunk to a phone, the wide one would have letters too small to read.
+WIDE, NARROW = 7, 4.4
 PARTS = {"train": "Training data", "validation": "Validation data", "test": "Test data"}
 
 
@@ -33,16 +35,26 @@ def canvas(rows: int = 1, columns: int = 1, height: float = 3.2, **shared: Any) 
         **{"lines.markersize": 4, "text.parse_math": False},
     }
     matplotlib.rcParams.update(style)
-    made = Figure((7, height), layout="constrained")
+    made = Figure((WIDE, height), layout="constrained")
     return made, made.subplots(rows, columns, **shared)
 
 
 def figure(made: Any, caption: str, alt: str = "") -> None:
     """Show a figure. ``alt`` describes it for those who cannot see it, and defaults to the caption."""
-    picture = io.BytesIO()
-    made.savefig(picture, format="png", dpi=130, facecolor="white")
-    html = '<figure class="sl-figure"><img src="data:image/png;base64,{}" alt="{}"><figcaption>{}</figcaption></figure>'
-    show(Markup(html).format(base64.b64encode(picture.getvalue()).decode(), alt or caption, caption))
+    images = Markup('<img src="{}" alt="{}">').format(_picture(made, made.get_figwidth()), alt or caption)
+    if len(made.axes) <= 2 and made.get_figwidth() > NARROW:
+        images = Markup('<source media="(max-width: 600px)" srcset="{}">').format(_picture(made, NARROW)) + images
+    html = '<figure class="sl-figure"><picture>{}</picture><figcaption>{}</figcaption></figure>'
+    show(Markup(html).format(images, caption))
+
+
+def _picture(made: Any, width: float) -> str:
+    """A figure drawn at some width, as a data address. A legend that is wider than that widens the picture."""
+    picture, own = io.BytesIO(), made.get_figwidth()
+    made.set_figwidth(width)
+    made.savefig(picture, format="png", dpi=910 / width, facecolor="white", bbox_inches="tight")
+    made.set_figwidth(own)
+    return f"data:image/png;base64,{base64.b64encode(picture.getvalue()).decode()}"
 
 
 def diagram(steps: Sequence[str], caption: str) -> None:
@@ -84,10 +96,19 @@ def curves(
 
 
 def intervals(
-    ours: Mapping[str, Estimate], label: str, caption: str, reported: Mapping[str, float] | None = None
+    ours: Mapping[str, Estimate],
+    label: str,
+    caption: str,
+    reported: Mapping[str, float] | None = None,
+    narrow: bool = False,
 ) -> None:
-    """Show estimates with their intervals, a row for each, and the reported values beside them."""
-    made, axis = canvas(height=1.15 + 0.3 * len(ours))
+    """Show estimates with their intervals, a row for each, and the reported values beside them.
+
+    A ``narrow`` figure suits half a page.
+    """
+    names = ["\n".join(textwrap.fill(line, 26) for line in name.splitlines()) for name in ours]
+    made, axis = canvas(height=1.15 + (0.3 + 0.12 * max(name.count("\n") for name in names)) * len(ours))
+    made.set_figwidth(NARROW if narrow else WIDE)
     rows, values = np.arange(len(ours)), np.array([[e.value, e.low, e.high] for e in ours.values()])
     axis.errorbar(
         values[:, 0],
@@ -100,7 +121,7 @@ def intervals(
     if reported:
         axis.plot([reported.get(name, np.nan) for name in ours], rows, "D", color=COLOURS[1], label="Reported")
         made.legend(loc="outside upper right", ncols=2)
-    axis.set_yticks(rows, [textwrap.fill(name, 46) for name in ours])
+    axis.set_yticks(rows, names)
     axis.set(xlabel=label, ylim=(len(ours) - 0.5, -0.5))
     described = "; ".join(f"{name}: {e.value:.2f}" for name, e in ours.items() if np.isfinite(e.value))
     figure(made, caption, f"Dot plot. {label}. {described}")

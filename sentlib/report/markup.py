@@ -76,17 +76,18 @@ def table(rows: Any, caption: str, layout: str = ",.2f", folded: bool = False) -
     names = list(dict.fromkeys(name for row in rows for name in row))
     head = Markup().join(Markup('<th scope="col">{}</th>').format(name) for name in names)
     box = Markup('<td data-column="{}"><div>{}</div></td>')
-    body = Markup().join(
-        Markup("<tr>{}</tr>").format(Markup().join(box.format(name, cell(row.get(name), layout)) for name in names))
-        for row in rows
-    )
+    cells = [[cell(row.get(name), layout) for name in names] for row in rows]
+    body = Markup().join(Markup("<tr>{}</tr>").format(Markup().join(map(box.format, names, row))) for row in cells)
+    # A few short figures fit across a phone. In any other table, each row becomes a card there.
+    fits = len(names) <= 5 and all(len(value) <= 6 for row in cells for value in row[1:])
+    kind = "sl-table" if fits else "sl-table sl-cards"
     grid = Markup("<thead><tr>{}</tr></thead><tbody>{}</tbody>").format(head, body)
-    wrapper = '<div class="sl-table"><table><caption>{}</caption>{}</table></div>'
+    wrapper = '<div class="{0}"><table><caption>{1}</caption>{2}</table></div>'
     if folded:
         wrapper = (
-            '<details class="sl-sources"><summary>{}</summary><div class="sl-table"><table>{}</table></div></details>'
+            '<details class="sl-sources"><summary>{1}</summary><div class="{0}"><table>{2}</table></div></details>'
         )
-    show(Markup(wrapper).format(caption, grid))
+    show(Markup(wrapper).format(kind, caption, grid))
 
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:

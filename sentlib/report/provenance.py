@@ -14,8 +14,11 @@ from sentlib.runs.spec import Spec
 IN_BOOK = "SENTLIB_BOOK"
 
 
-def sources(records: Collection[Facts], deviations: Mapping[str, str]) -> None:
-    """Show, folded, the deviations that touch a result and the records behind it. Say if their setups differ."""
+def sources(records: Collection[Facts], deviations: Mapping[str, str], root: str = "..") -> None:
+    """Show, folded, the deviations that touch a result and the records behind it. Say if their setups differ.
+
+    ``root`` leads from the page to the top of the book.
+    """
     if not records:
         return
     setups = Counter(filter(None, map(_setup, records)))
@@ -26,7 +29,7 @@ def sources(records: Collection[Facts], deviations: Mapping[str, str]) -> None:
         where = f"commit {commit[:8]}{commit[40:]}" if commit else "an installed copy"
         if mixed and (setup := _setup(facts)):
             where += f", {setup}"
-        shown = link(name, f"../records/{facts.key}.json") if os.environ.get(IN_BOOK) else f"{name} ({facts.key})"
+        shown = link(name, f"{root}/records/{facts.key}.json") if os.environ.get(IN_BOOK) else f"{name} ({facts.key})"
         items.append(Markup("<li>{}, from {}</li>").format(shown, where))
     summary = f"Deviations here: {', '.join(deviations)}. " if deviations else ""
     summary += f"Specs and commits: {len(records)} run{'s' * (len(records) > 1)}."

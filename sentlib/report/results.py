@@ -7,6 +7,7 @@ import pandas as pd
 from markupsafe import Markup
 
 from sentlib.report.markup import cell, lines, link, number, table
+from sentlib.reported import in_words
 from sentlib.stats import Estimate
 
 SCORECARD = [
@@ -23,7 +24,6 @@ MARKS = {
     "not run": "○",
     "not judged": "○",
 }
-HEADINGS = {"f1": "F1", "sd": "SD", "n": "Count", "t": "t", "p_value": "p", "std_error": "Standard error"}
 
 
 def sample_remark(corpus: str) -> str:
@@ -63,9 +63,7 @@ def comparison(numbers: pd.DataFrame, caption: str, differences: bool = True) ->
         runs = f"{count}\xa0run{'s' * (count > 1)}" if (count := int(cells.runs.max())) else ""
         row = {"Row": lines(str(name).replace("_", " "), runs, *notes)}
         for found in cells.itertuples():
-            heading = HEADINGS.get(found.metric) or found.metric.replace("_", " ").replace("f1", "F1")
-            heading = heading if found.metric in HEADINGS else heading[0].upper() + heading[1:]
-            row[heading] = _beside(found, differences, crowded=len(cells) > 4)
+            row[in_words(found.metric, capital=True)] = _beside(found, differences, crowded=len(cells) > 4)
         rows.append(row)
     below = ["its 95% interval"] * bool(numbers.low.notna().any()) + ["its difference from the paper"] * differences
     over = f", over {' and '.join(below)}" if below else ""
@@ -81,7 +79,8 @@ def _beside(found: Any, differences: bool, crowded: bool) -> Markup:
     if found.metric == "p_value" or (is_small and 0 < abs(reported) < 0.01):
         layout, crowded = ".2g", True
     space = " " if crowded else "\xa0"
-    printed = number(reported, layout if layout == ".2g" else ",.5g" if abs(reported) < 1e4 else ",.0f")
+    digits = ",.0f" if abs(reported) >= 1e4 else ",.5g" if abs(reported) >= 0.1 else ".3g"
+    printed = number(reported, layout if layout == ".2g" else digits)
     paper = Markup("paper{}{}").format(space, printed)
     if np.isnan(ours.value):
         return paper

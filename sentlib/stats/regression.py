@@ -49,7 +49,8 @@ def logistic_regression(features: pd.DataFrame, outcome: Array) -> Regression:
 
 
 def stars(p_value: float) -> str:
-    """
+    """The usual marks of significance.
+
     >>> [stars(p) for p in (0.0005, 0.005, 0.02, 0.2)]
     ['***', '**', '*', '']
     """

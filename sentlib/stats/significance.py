@@ -29,7 +29,7 @@ def holm(p_values: ArrayLike) -> Array:
 
 
 def equivalent(gap: Estimate, margin: float) -> bool:
-    """Whether a difference's whole interval lies within ±``margin``."""
+    """Whether a difference's whole interval lies within ``margin`` of zero."""
     return -margin < gap.low and gap.high < margin
 
 

@@ -126,11 +126,13 @@ class Study:
                 "test": "the best epoch on test data",
                 "test_f1": "the best epoch for F1 on test data",
             }
-            report.say(
-                f"At {rules[runs.pick]}, the accuracy of {name} is {score(runs):.2f}.",
-                f"At {rules[other.pick]} it is {score(other):.2f}.",
-                f"Run for run, the first rule differs from the second by {gap(runs, other):+.2f} points.",
+            against = (
+                f"In every run that is also {rules[other.pick]}."
+                if list(runs.epochs) == list(other.epochs)
+                else f"At {rules[other.pick]} it is {score(other):.2f}. "
+                f"Run for run, the first rule differs from the second by {gap(runs, other):+.2f} points."
             )
+            report.say(f"At {rules[runs.pick]}, the accuracy of {name} is {score(runs):.2f}.", against)
 
     def train(self, *only: Runs) -> None:
         """Train the declared runs that have no record, or only the given ones, as the parameter ``train`` allows."""
