@@ -9,8 +9,10 @@ INSTALL := uv pip install --quiet --system-certs --python $(BIN)/python
 
 install: .venv/ready
 
+# The old environment goes first. Its Python leads the PATH, and a new one made by that would link to itself.
 .venv/ready: requirements.lock pyproject.toml .python-version
-	$(PYTHON) -m venv --clear .venv
+	rm -rf .venv
+	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet uv
 	$(BIN)/$(INSTALL) --constraint requirements.lock --only-binary gensim gensim 2>/dev/null || scripts/build-gensim
 	$(BIN)/$(INSTALL) --requirement requirements.lock --editable .
