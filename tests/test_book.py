@@ -91,7 +91,10 @@ def test_the_book_in_a_browser(html):
                 "[...document.images].filter(i => !i.naturalWidth || !i.alt).map(i => i.src.slice(0, 80))"
             )
             problems += [f"{path.name} is too wide"] * (page.evaluate("document.documentElement.scrollWidth") > 390)
-            cells = " ".join(page.locator(".sl-table td").all_text_contents())
+            # Text nodes are read one by one, or a cell's lines would run together into longer numbers.
+            cells = page.locator(".sl-table, .sl-table *").evaluate_all(
+                "all => all.flatMap(e => [...e.childNodes]).map(node => node.nodeValue).join(' ')"
+            )
             problems += re.findall(r"<small>|\bnan\b|\b[0-9a-f]{16}\b|\d\.\d{6}", cells)
             problems += [f"{path.name} has a table that scrolls sideways"] * page.evaluate(
                 "[...document.querySelectorAll('table')].some(t => t.getBoundingClientRect().right > innerWidth)"
