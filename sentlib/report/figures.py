@@ -42,7 +42,8 @@ def canvas(rows: int = 1, columns: int = 1, height: float = 3.2, **shared: Any) 
 def figure(made: Any, caption: str, alt: str = "") -> None:
     """Show a figure. ``alt`` describes it for those who cannot see it, and defaults to the caption."""
     images = Markup('<img src="{}" alt="{}">').format(_picture(made, made.get_figwidth()), alt or caption)
-    if len(made.axes) <= 2 and made.get_figwidth() > NARROW:
+    crowded = len(made.axes) > 2 or any(axis.texts for axis in made.axes)
+    if made.get_figwidth() > NARROW and not crowded:
         images = Markup('<source media="(max-width: 600px)" srcset="{}">').format(_picture(made, NARROW)) + images
     html = '<figure class="sl-figure"><picture>{}</picture><figcaption>{}</figcaption></figure>'
     show(Markup(html).format(images, caption))
