@@ -42,18 +42,20 @@ def canvas(rows: int = 1, columns: int = 1, height: float = 3.2, **shared: Any) 
 def figure(made: Any, caption: str, alt: str = "") -> None:
     """Show a figure. ``alt`` describes it for those who cannot see it, and defaults to the caption."""
     images = Markup('<img src="{}" alt="{}">').format(_picture(made, made.get_figwidth()), alt or caption)
-    crowded = len(made.axes) > 2 or any(axis.texts for axis in made.axes)
+    # A crowded figure keeps its width on a phone, and scrolls.
+    crowded = len(made.axes) > 4 or any(axis.texts for axis in made.axes)
     if made.get_figwidth() > NARROW and not crowded:
         images = Markup('<source media="(max-width: 600px)" srcset="{}">').format(_picture(made, NARROW)) + images
-    html = '<figure class="sl-figure"><picture>{}</picture><figcaption>{}</figcaption></figure>'
-    show(Markup(html).format(images, caption))
+    html = '<figure class="sl-figure{}"><picture>{}</picture><figcaption>{}</figcaption></figure>'
+    show(Markup(html).format(" sl-crowded" if crowded else "", images, caption))
 
 
 def _picture(made: Any, width: float) -> str:
-    """A figure drawn at some width, as a data address. A legend that is wider than that widens the picture."""
+    """A figure drawn at some width, as a data address. A narrow one is widened to hold its legend and labels."""
     picture, own = io.BytesIO(), made.get_figwidth()
     made.set_figwidth(width)
-    made.savefig(picture, format="png", dpi=910 / width, facecolor="white", bbox_inches="tight")
+    fit = "tight" if width <= NARROW else None
+    made.savefig(picture, format="png", dpi=910 / width, facecolor="white", bbox_inches=fit)
     made.set_figwidth(own)
     return f"data:image/png;base64,{base64.b64encode(picture.getvalue()).decode()}"
 
