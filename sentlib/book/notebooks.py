@@ -94,6 +94,10 @@ def execute(
 def execute_all(
     paths: Sequence[Path], parameters: Mapping[str, Any], plan: bool = False
 ) -> list[tuple[Any, "Chapter | None"]]:
-    """Run notebooks side by side, one on each core."""
+    """Run notebooks side by side, one on each core. The longest start first, so that the cores finish together."""
+    longest = sorted(paths, key=lambda path: -path.stat().st_size)
+    # The kernels inherit this. Their BLAS threads would otherwise spin on each other's cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     with ThreadPoolExecutor(min(joblib.cpu_count(), 6)) as threads:
-        return list(threads.map(lambda path: execute(path, parameters, plan), paths))
+        done = dict(zip(longest, threads.map(lambda path: execute(path, parameters, plan), longest), strict=True))
+    return [done[path] for path in paths]

@@ -44,7 +44,7 @@ def gap(a: Source, b: Source, metric: str = "accuracy") -> stats.Estimate:
     if isinstance(a, Runs) and isinstance(b, Runs) and a.specs == b.specs:
         return stats.estimate(measured(a, metric) - measured(b, metric)).times(unit(metric))
     a, b = _outcome(a), _outcome(b)
-    if not len(shared := np.intersect1d(a.rows, b.rows)):
+    if not len(shared := a.rows[np.isin(a.rows, b.rows)]):
         raise InputError("These runs share no test review, so they cannot be paired.")
     return stats.difference(measured(a.on(shared), metric), measured(b.on(shared), metric)).times(unit(metric))
 
