@@ -15,7 +15,7 @@ install: .venv/ready
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet uv
 	$(BIN)/$(INSTALL) --constraint requirements.lock --only-binary gensim gensim 2>/dev/null || scripts/build-gensim
-	$(BIN)/$(INSTALL) --compile-bytecode --requirement requirements.lock --editable .
+	$(BIN)/$(INSTALL) --requirement requirements.lock --editable .
 	touch $@
 
 book: install
