@@ -12,7 +12,7 @@ from sentlib.runs.spec import Spec
 from sentlib.study.parameters import Common
 from sentlib.vectors.sources import SPACY_MODEL, Pretrained, Word2Vec
 
-QUICK_SHRINK = 5
+QUICK_SHRINK, QUICK_PASSES = 5, 2
 SAME_REVIEWS = {"imdb-reordered": "imdb", "finefoods-sample": "finefoods"}
 
 
@@ -111,4 +111,6 @@ class Setting:
             return source
         if source.unlabelled and "unlabelled" not in has:
             source = source.but(unlabelled=False, labelled="non-test" if source.labelled == "none" else source.labelled)
-        return source.but(size=max(2, source.size // QUICK_SHRINK)) if self.quick else source
+        if self.quick:
+            source = source.but(size=max(2, source.size // QUICK_SHRINK), epochs=min(source.epochs, QUICK_PASSES))
+        return source
