@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import unquote, urldefrag, urlparse
 
 import pandas as pd
@@ -15,7 +16,7 @@ from commands import call
 from sentlib import layout
 
 PAPERS = {"gloword", "mbi_grumconv", "review_features", "bilstm_attention", "contrastive_food"}
-# One worker, since other tests have the second core. Word vectors get less training where a notebook allows it.
+# One worker for each command, as each would import TensorFlow. Vectors get less training where a notebook allows it.
 QUICK = ["-p", "profile", "quick", "-p", "workers", 1]
 BRIEF = [*QUICK, "-p", "vector_epochs", 1, "-p", "window", 1]
 
@@ -34,9 +35,14 @@ def study(tmp_path_factory):
 def html(study, tmp_path_factory):
     """Every notebook trained under quick, and their book built where no Keras backend can be imported."""
     committed = contents(study / "results")
-    call(study, "papermill", "notebooks/gloword.ipynb", "out.ipynb", *QUICK)
-    trained = contents(study / "local")
-    call(study, "sentlib", "run", *BRIEF)
+    first = ["mbi_grumconv", "review_features", "bilstm_attention"]
+    rest = {path.stem for path in (study / "notebooks").glob("*.ipynb")} - set(first)
+    with ThreadPoolExecutor() as threads:
+        beside = threads.submit(call, study, "sentlib", "run", *first, *BRIEF)
+        call(study, "papermill", "notebooks/gloword.ipynb", "out.ipynb", *QUICK)
+        trained = contents(study / "local")
+        call(study, "sentlib", "run", *sorted(rest), *QUICK)
+        beside.result()
     assert trained.items() <= contents(study / "local").items()
     assert contents(study / "results") == committed
     barrier = tmp_path_factory.mktemp("barrier")
