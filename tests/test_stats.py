@@ -3,7 +3,10 @@ import pandas as pd
 import pytest
 import scipy.special
 import scipy.stats
+from hypothesis import given
+from hypothesis import strategies as st
 from sklearn import metrics
+from statsmodels.stats.multitest import multipletests
 
 from sentlib import stats
 from sentlib.stats import Estimate, Measured
@@ -129,3 +132,8 @@ def test_false_alarms_and_power(gap, least, most):
     ]
     print("found", gap, np.mean(np.array(p) < 0.05))
     assert least <= np.mean(np.array(p) < 0.05) <= most
+
+
+@given(st.lists(st.floats(0, 1) | st.sampled_from([0.01, 1, np.nan]), min_size=1, max_size=12))
+def test_holm_equals_statsmodels(p_values):
+    np.testing.assert_allclose(stats.holm(p_values), multipletests(p_values, method="holm")[1])

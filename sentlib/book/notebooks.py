@@ -21,6 +21,9 @@ from sentlib.errors import InputError, RunError
 if TYPE_CHECKING:
     from sentlib.book.chapters import Chapter
 
+# Imports and figures make many lasting objects, which Python's default threshold would search again and again.
+COLLECT_SELDOM = "__import__('gc').set_threshold(200_000)"
+
 
 def find(root: Path, names: Sequence[str] = ()) -> list[Path]:
     """The named notebooks, or all in ``notebooks/`` in the order of the book's contents."""
@@ -79,6 +82,7 @@ def execute(
             # A socket in a private folder, where a TCP port would be open to the machine's other users.
             private = {"transport": "ipc", "ip": f"{scratch}/kernel"} if os.name == "posix" else {}
             settings |= {"config": Config(KernelManager=private), "shutdown_kernel": "immediate"}
+            settings["extra_arguments"] = [f"--IPKernelApp.code_to_run={COLLECT_SELDOM}"]
             done = papermill.execute_notebook(notebook, parameters=given, kernel_name="python3", **settings)
         except papermill.PapermillExecutionError as error:
             kind = InputError if error.ename in ("InputError", "DamagedRecordError") else RunError

@@ -1,6 +1,6 @@
 """A paper's claims, declared before its runs and judged from their records."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -91,6 +91,9 @@ class Claims:
 
     def __init__(self) -> None:
         self._claims: dict[str, Claim] = {}
+
+    def __iter__(self) -> Iterator[Claim]:
+        return iter(self._claims.values())
 
     def _add(self, claim: Claim) -> Claim:
         trainings = [runs.spec.training for runs in claim.runs if runs.spec.model.kind == "network"]

@@ -29,7 +29,7 @@ class Outcome:
     def on(self, rows: NDArray[Any]) -> Self:
         """Only the reviews with these ids."""
         keep = np.isin(self.rows, rows)
-        return type(self)(self.rows[keep], self.labels[keep], self.scores[:, keep])
+        return type(self)(self.rows[keep], self.labels[keep], self.scores.compress(keep, axis=1))
 
 
 @dataclass(frozen=True)
@@ -85,8 +85,8 @@ class Runs:
         rows = np.concatenate([record.rows(part) for record in seeds[0]])
         labels = np.concatenate([record.labels(part) for record in seeds[0]])
         scores = np.array([np.concatenate([record.scores(self.pick, part) for record in folds]) for folds in seeds])
-        order = np.argsort(rows)
-        return Outcome(rows[order], labels[order], scores[:, order])
+        order = np.argsort(rows, kind="stable")
+        return Outcome(rows[order], labels[order], scores.take(order, axis=1))
 
     def history(self, part: str, metric: str = "accuracy") -> NDArray[np.float64]:
         """Records by epochs, for ``train``, ``validation`` or ``test``. A run that stopped early ends in NaN."""

@@ -1,10 +1,12 @@
 """A folder of records: ``runs/KEY.npz`` for each run, and ``splits/HASH.npz`` for the rows that runs share."""
 
 import hashlib
+import io
 import json
 import zipfile
 import zlib
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -45,7 +47,7 @@ class Store:
         """Read a record, checking its checksums, its key and its split."""
         path = self.path(key)
         try:
-            arrays = _read(path)
+            arrays = _read(path.read_bytes())
             with zipfile.ZipFile(path) as archive:
                 stored = json.loads(archive.read("record.json"))
             if stored["format"] > FORMAT:
@@ -54,8 +56,8 @@ class Store:
             if not key == facts.key == facts.spec.key:
                 raise ValueError("its spec does not match its name")
             path = self.folder / "splits" / f"{stored['split']}.npz"
-            split = _read(path)
-            if _hash(split) != stored["split"]:
+            split, found = _read_split(path.read_bytes())
+            if found != stored["split"]:
                 raise ValueError("its content does not match its name")
         except DamagedRecordError:
             raise
@@ -64,7 +66,7 @@ class Store:
                 f"{path} is damaged ({str(error).splitlines()[0] if str(error) else 'it ends early'}). "
                 f"Restore it from git, or delete {self.path(key).name} to train the run again."
             ) from None
-        return Record(facts, arrays, split)
+        return Record(facts, arrays, {name: array.copy() for name, array in split.items()})
 
 
 def _hash(arrays: Arrays) -> str:
@@ -73,9 +75,16 @@ def _hash(arrays: Arrays) -> str:
     ]
 
 
-def _read(path: Path) -> Arrays:
-    with path.open("rb") as file, np.load(file) as archive:
+def _read(content: bytes) -> Arrays:
+    with np.load(io.BytesIO(content)) as archive:
         return {name: archive[name] for name in archive if name != "record.json"}
+
+
+@lru_cache(maxsize=32)
+def _read_split(content: bytes) -> tuple[Arrays, str]:
+    """A split, which many records share, and its hash."""
+    split = _read(content)
+    return split, _hash(split)
 
 
 def _write(path: Path, arrays: Arrays, facts: str | None = None) -> None:

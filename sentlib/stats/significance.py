@@ -23,9 +23,11 @@ def holm(p_values: ArrayLike) -> Array:
     >>> holm([0.01, 0.04, 0.03]).round(2).tolist()
     [0.03, 0.06, 0.06]
     """
-    from statsmodels.stats.multitest import multipletests
-
-    return np.asarray(multipletests(p_values, method="holm")[1])
+    # Every chapter calls this, and statsmodels would cost each a long import and a garbage collection for each call.
+    given = np.asarray(p_values, dtype=float)
+    order = given.argsort()
+    corrected = np.maximum.accumulate(given[order] * np.arange(len(given), 0, -1))
+    return np.asarray(corrected.clip(max=1)[order.argsort()])
 
 
 def equivalent(gap: Estimate, margin: float) -> bool:

@@ -64,6 +64,7 @@ class Study:
         self._seeds: dict[str, int] = {}
         self._records: dict[str, Record] = {}
         self._findings: list[Finding] = []
+        self._judged_on: tuple[list[Claim], int] | None = None
         Study.latest = self
         if not self.judged:
             report.notice(f"{self.label} No paper is judged by these runs, and they are kept apart from the study's.")
@@ -139,7 +140,7 @@ class Study:
         given, trained = self.setting.parameters, 0
         specs = [spec for runs in only for spec in runs.specs] or self.specs.values()
         self._records.clear()
-        self._findings = []
+        self._judged_on = None
         if given.train != "never":
             from sentlib.runs.schedule import run
 
@@ -171,9 +172,14 @@ class Study:
 
     def finding(self, claim: Claim) -> Finding:
         """What became of a claim. As a string, it is a sentence with the verdict and the number."""
-        if not any(finding.claim is claim for finding in self._findings):
-            self._findings = self.claim.findings(self.judged)
-        return next(finding for finding in self._findings if finding.claim.text == claim.text)
+        return next(finding for finding in self._judge() if finding.claim.text == claim.text)
+
+    def _judge(self) -> list[Finding]:
+        """Every claim's finding, worked out again whenever the claims or the records have changed."""
+        state = list(self.claim), sum(key in self.store for key in self.specs)
+        if state != self._judged_on:
+            self._findings, self._judged_on = self.claim.findings(self.judged), state
+        return self._findings
 
     def _touching(self, groups: Iterable[Runs]) -> dict[str, Deviation]:
         specs = [runs.spec for runs in groups]
@@ -183,8 +189,7 @@ class Study:
     def scorecard(self) -> pd.DataFrame:
         """A row for each claim."""
         rows = []
-        self._findings = self.claim.findings(self.judged)
-        for finding in self._findings:
+        for finding in self._judge():
             claim, ours, touching = finding.claim, finding.ours, self._touching(finding.claim.runs)
             rows.append(
                 {"paper": self.name, "claim": claim.text, "kind": claim.kind}
@@ -209,7 +214,7 @@ class Study:
     def show_verdicts(self) -> None:
         """Show every claim with its verdict."""
         report.scorecard(self.scorecard())
-        self.show_sources(*(runs for finding in self._findings for runs in finding.claim.runs))
+        self.show_sources(*(runs for claim in self.claim for runs in claim.runs))
 
     def show_deviations(self) -> None:
         """Show the table of deviations."""
