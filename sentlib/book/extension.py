@@ -4,12 +4,15 @@ Jupyter Book's own executor would not see changed records, and could not run the
 sum them up. So every build runs all notebooks here, with training off, and Sphinx reads the executed copies.
 """
 
+import atexit
 import contextlib
+import gc
 import json
 import os
 import pickle
 import shutil
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +30,9 @@ PARAMETERS = "SENTLIB_PARAMETERS"
 def setup(app: Any) -> dict[str, bool]:
     """Connect to Sphinx."""
     executed: dict[str, str] = {}
+    gc.set_threshold(notebooks.GARBAGE_THRESHOLD)
+    # Python would otherwise spend seconds of its exit on collecting Sphinx's objects.
+    atexit.register(gc.freeze)
 
     def read(app: Any, name: str, source: list[str]) -> None:
         source[0] = executed.get(name, source[0])
@@ -55,10 +61,12 @@ def _execute(book: Path, out: Path) -> dict[str, str]:
             done = notebooks.execute_all(paths, parameters)
             found = [chapter for _, chapter in done if chapter]
             (Path(scratch) / "chapters").write_bytes(pickle.dumps(found))
-            done += notebooks.execute_all(pages, {})
+            with ThreadPoolExecutor() as thread:
+                published = thread.submit(_publish, root, found, out)
+                done += notebooks.execute_all(pages, {})
+            published.result()
         finally:
             del os.environ[IN_BOOK]
-    _publish(root, found, out)
     names = [f"notebooks/{path.stem}" for path in paths] + [path.stem for path in pages]
     return {
         name: _folded(notebook, name.startswith("notebooks/")) for name, (notebook, _) in zip(names, done, strict=True)

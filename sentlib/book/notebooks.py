@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from sentlib.book.chapters import Chapter
 
 # Imports and figures make many lasting objects, which Python's default threshold would search again and again.
-COLLECT_SELDOM = "__import__('gc').set_threshold(200_000)"
+GARBAGE_THRESHOLD = 200_000
 
 
 def find(root: Path, names: Sequence[str] = ()) -> list[Path]:
@@ -82,7 +82,9 @@ def execute(
             # A socket in a private folder, where a TCP port would be open to the machine's other users.
             private = {"transport": "ipc", "ip": f"{scratch}/kernel"} if os.name == "posix" else {}
             settings |= {"config": Config(KernelManager=private), "shutdown_kernel": "immediate"}
-            settings["extra_arguments"] = [f"--IPKernelApp.code_to_run={COLLECT_SELDOM}"]
+            settings["extra_arguments"] = [
+                f"--IPKernelApp.code_to_run=__import__('gc').set_threshold({GARBAGE_THRESHOLD})"
+            ]
             done = papermill.execute_notebook(notebook, parameters=given, kernel_name="python3", **settings)
         except papermill.PapermillExecutionError as error:
             kind = InputError if error.ename in ("InputError", "DamagedRecordError") else RunError
